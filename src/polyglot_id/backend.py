@@ -1,0 +1,58 @@
+"""What a backend is. `docs/writing-a-backend.md` is the guide."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from polyglot_id.policy import Policy
+from polyglot_id.results import Detection, Detections, Spans
+
+if TYPE_CHECKING:
+    from polyglot_id.text.batch import Batch
+
+Guess = tuple[str, float]
+"""A language in any spelling (`und` for none), and a confidence from 0 to 1."""
+
+
+class Backend(Protocol):
+    """The least that a backend needs. It is given cleaned texts that have letters.
+
+    A backend that can name runners-up also has `rank(texts)`, which returns a list of
+    guesses for each text. `Detector` calls that when limits, priors or its `rank` need them.
+    """
+
+    @property
+    def languages(self) -> Collection[str]: ...
+
+    def predict(self, texts: list[str]) -> Sequence[Guess]: ...
+
+
+class Selector(ABC):
+    """A backend bound to a policy. It must be safe to call from several threads."""
+
+    @abstractmethod
+    def select(self, batch: Batch, k: int) -> Detections:
+        """The `k` best languages of each text, text after text, padded with `und`."""
+
+    def select_one(self, text: str) -> Detection | None:
+        """A quicker way to the best language of one text, or None to go through `select`."""
+        return None
+
+    def spans(self, text: str) -> Spans | None:
+        """The spans of a text of any length, or None to get them sentence by sentence."""
+        return None
+
+
+class ArrayBackend(ABC):
+    """A backend that works on whole columns, with no Python object for each text."""
+
+    @property
+    @abstractmethod
+    def languages(self) -> Collection[str]:
+        """The codes that it can answer with, in our spelling."""
+
+    @abstractmethod
+    def bind(self, policy: Policy, name: str) -> Selector:
+        """Prepare to answer under `policy`, with labels that name the backend `name`."""

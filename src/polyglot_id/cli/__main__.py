@@ -1,0 +1,3 @@
+from polyglot_id.cli import main
+
+main(prog_name="polyglot-id")

@@ -1,0 +1,73 @@
+"""The options that build a detector, shared by the commands."""
+
+from __future__ import annotations
+
+import functools
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+
+from polyglot_id.detector import Detector
+from polyglot_id.registry import DEFAULT_BACKEND
+
+
+def comma_separated(values: Iterable[str]) -> list[str]:
+    """The items of an option that may be repeated, list several items, or both."""
+    return [item.strip() for value in values for item in value.split(",") if item.strip()]
+
+
+def key_values(pairs: Iterable[str]) -> dict[str, Any]:
+    """KEY=VALUE pairs. A value is JSON if it reads as such, and else a string."""
+    parsed = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise click.UsageError(f"Expected KEY=VALUE, not {pair!r}.")
+        try:
+            parsed[key] = json.loads(value)
+        except ValueError:
+            parsed[key] = value
+    return parsed
+
+
+def detector_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options, and call `command` with the `detector` that they describe."""
+
+    @click.option("-b", "--backend", default=DEFAULT_BACKEND, show_default=True)
+    @click.option("--model", help="A model's path or Hub repository.")
+    @click.option(
+        "-l", "--languages", multiple=True, metavar="CODES", help="Only these, as in en,de,fr."
+    )
+    @click.option("--prior", multiple=True, metavar="CODE=ODDS", help="Favour a language.")
+    @click.option(
+        "--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Below it, answer und."
+    )
+    @click.option("--option", multiple=True, metavar="KEY=VALUE", help="An option of the backend.")
+    @functools.wraps(command)
+    def with_detector(
+        backend: str,
+        model: str | None,
+        languages: tuple[str, ...],
+        prior: tuple[str, ...],
+        min_confidence: float,
+        option: tuple[str, ...],
+        **others: Any,
+    ) -> None:
+        options = key_values(option)
+        if model:
+            options["model"] = model
+        try:
+            detector = Detector(
+                backend,
+                languages=comma_separated(languages) if languages else None,
+                priors=key_values(comma_separated(prior)),
+                min_confidence=min_confidence,
+                **options,
+            )
+        except (TypeError, ValueError) as error:
+            raise click.UsageError(str(error)) from error
+        command(detector=detector, **others)
+
+    return with_detector

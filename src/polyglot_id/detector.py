@@ -1,0 +1,195 @@
+"""`Detector`: one interface, with one set of checks and options, over every backend."""
+
+from __future__ import annotations
+
+import os
+import pickle
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, lru_cache
+from itertools import chain
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from polyglot_id.adapter import Adapter
+from polyglot_id.backend import ArrayBackend
+from polyglot_id.inputs import as_text, batches
+from polyglot_id.policy import Policy
+from polyglot_id.registry import DEFAULT_BACKEND, Entry, create_backend, find_entry
+from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Spans
+from polyglot_id.spans import sentence_spans
+from polyglot_id.text.batch import MAX_CHARACTERS, Batch, StringBatch, excerpt
+
+_OWN_OPTIONS = ("languages", "priors", "min_confidence", "threads")
+_UNDETERMINED = Detection(NO_LANGUAGE, 0.0)
+
+
+class Detector:
+    """Tells which language texts are in. Immutable and thread-safe; pickles as its recipe.
+
+    Args:
+        backend: A name from `list_backends()`.
+        languages: The only languages that it may answer with, besides `und`.
+        priors: For each language, a number that multiplies its prior odds.
+        min_confidence: Below this, the answer is `und`.
+        threads: How many threads work on a batch.
+        **options: The backend's own options, such as `model=`.
+    """
+
+    __slots__ = ("_entry", "_identity", "_languages", "_min_confidence", "_recipe", "_selector")
+
+    def __init__(
+        self,
+        backend: str = DEFAULT_BACKEND,
+        *,
+        languages: Iterable[str] | None = None,
+        priors: Mapping[str, float] | None = None,
+        min_confidence: float = 0.0,
+        threads: int = 1,
+        **options: Any,
+    ) -> None:
+        if not isinstance(backend, str):
+            raise TypeError(
+                f"The first argument is a backend's name, not {backend!r}. "
+                "To limit the candidates, pass languages=[...]."
+            )
+        if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
+            raise ValueError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
+        if not (isinstance(threads, Integral) and threads >= 1):
+            raise ValueError(f"threads must be a whole number from 1 up, not {threads!r}.")
+        model = options.get("model")
+        if isinstance(model, str | os.PathLike) and Path(model).exists():
+            options["model"] = str(Path(model).absolute())  # workers start in other folders
+        recipe = {
+            "backend": backend,
+            "languages": languages,
+            "priors": priors,
+            "min_confidence": float(min_confidence),
+            "threads": int(threads),
+            "options": options,
+        }
+        self._build(find_entry(backend), recipe, os.urandom(8))
+
+    def _build(self, entry: Entry, recipe: dict[str, Any], identity: bytes) -> None:
+        created = create_backend(recipe["backend"], entry, recipe["options"], _OWN_OPTIONS)
+        backend = created if isinstance(created, ArrayBackend) else Adapter(created)
+        known = frozenset(backend.languages)
+        policy = Policy.parse(recipe["languages"], recipe["priors"], known)
+        self._entry = entry
+        self._identity = identity
+        self._languages = tuple(sorted(policy.allowed or known))
+        self._min_confidence: float = recipe["min_confidence"]
+        self._selector = backend.bind(policy, recipe["backend"])
+        self._recipe: dict[str, Any] = recipe | {
+            "languages": policy.allowed and list(self._languages),
+            "priors": dict(policy.priors),
+        }
+
+    @property
+    def backend(self) -> str:
+        """The backend's name."""
+        return str(self._recipe["backend"])
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The codes that it can answer with, besides `und`."""
+        return self._languages
+
+    @property
+    def min_confidence(self) -> float:
+        return self._min_confidence
+
+    @property
+    def threads(self) -> int:
+        return int(self._recipe["threads"])
+
+    def detect(self, text: str | None) -> Detection:
+        """The language of most of `text`, or `und` if it has none."""
+        if type(text) is not str or len(text) > MAX_CHARACTERS:
+            text = excerpt(as_text(text))
+        found = self._selector.select_one(text)
+        if found is None:
+            found = self._selector.select(StringBatch([text]), 1)[0]
+        if self._min_confidence and found.confidence < self._min_confidence:
+            return _UNDETERMINED
+        return found
+
+    def rank(self, text: str | None, k: int = 5) -> list[Detection]:
+        """Up to `k` candidates, best first. Just `und` if none reaches `min_confidence`."""
+        if not (isinstance(k, Integral) and k >= 1):
+            raise ValueError(f"k must be a whole number from 1 up, not {k!r}.")
+        batch = StringBatch([excerpt(as_text(text))])
+        ranked = self.select(batch, min(k, len(self._languages)))
+        return [found for found in ranked if found] or [_UNDETERMINED]
+
+    def detect_batch(self, texts: Iterable[str | None]) -> Detections:
+        """The language of each text, in order. Far quicker than `detect` in a loop."""
+        return Detections.concat(list(self._select_all(batches(texts))))
+
+    def detect_stream(self, texts: Iterable[str | None]) -> Iterator[Detection]:
+        """As `detect_batch`, but lazy and in bounded memory, so `texts` can be endless."""
+        return chain.from_iterable(self._select_all(batches(texts)))
+
+    def detect_spans(self, text: str | None) -> Spans:
+        """The stretches of each language in `text`. Offsets index the string as given."""
+        text = as_text(text)
+        spans = self._selector.spans(text)
+        if spans is None:
+            return sentence_spans(text, self.detect_stream)
+        return Spans(span for span in spans if span.confidence >= self._min_confidence)
+
+    def select(self, batch: Batch, k: int = 1) -> Detections:
+        """The `k` best languages of each text of a checked batch. Ensembles build on this."""
+        found = self._selector.select(batch, k)
+        return found.at_least(self._min_confidence) if self._min_confidence else found
+
+    def _select_all(self, pending: Iterator[Batch]) -> Iterator[Detections]:
+        if self.threads == 1:
+            yield from map(self.select, pending)
+            return
+        with ThreadPoolExecutor(self.threads) as pool:
+            running: deque[Future[Detections]] = deque()
+            for batch in pending:
+                running.append(pool.submit(self.select, batch))
+                if len(running) > 2 * self.threads:
+                    yield running.popleft().result()
+            for future in running:
+                yield future.result()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle  # carries a backend's class by value if workers can't import it
+
+        return _restore, (cloudpickle.dumps((self._entry, self._recipe, self._identity)),)
+
+    def __repr__(self) -> str:
+        return f"<Detector {self.backend!r}, {len(self._languages)} languages>"
+
+
+@lru_cache(maxsize=8)
+def _restore(pickled: bytes) -> Detector:
+    """Cached, so that a worker which is sent a detector with every task loads it once."""
+    detector = Detector.__new__(Detector)
+    detector._build(*pickle.loads(pickled))
+    return detector
+
+
+@cache
+def _default_detector() -> Detector:
+    return Detector()
+
+
+def detect(text: str | None) -> Detection:
+    """The language of `text`, by the default model."""
+    return _default_detector().detect(text)
+
+
+def detect_batch(texts: Iterable[str | None]) -> Detections:
+    """The language of each text, by the default model."""
+    return _default_detector().detect_batch(texts)
+
+
+def detect_spans(text: str | None) -> Spans:
+    """The stretches of each language in `text`, by the default model."""
+    return _default_detector().detect_spans(text)

@@ -1,0 +1,142 @@
+"""Backends by name: ours, plugins' entry points, and those registered at run time."""
+
+from __future__ import annotations
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from typing import Any, TypeVar, overload
+
+from polyglot_id.backend import ArrayBackend, Backend
+from polyglot_id.errors import (
+    BackendError,
+    MissingExtraError,
+    install_command,
+    unknown_name,
+)
+
+DEFAULT_BACKEND = "polyglot"
+ENTRY_POINT_GROUP = "polyglot_id.backends"
+
+Factory = Callable[..., Backend | ArrayBackend]
+_Factory = TypeVar("_Factory", bound=Factory)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """How to get a backend: `factory` is the class itself or its import string."""
+
+    factory: Factory | str
+    summary: str = ""
+    requires: tuple[str, ...] = ()
+    install: str = ""
+
+    @property
+    def installed(self) -> bool:
+        return all(find_spec(module) for module in self.requires)
+
+
+_BUILT_IN = {
+    DEFAULT_BACKEND: Entry(
+        "polyglot_id.backends.polyglot:Polyglot", "The default model: 263 languages"
+    ),
+    "charcnn": Entry(
+        "polyglot_id.backends.charcnn:CharCNN",
+        "Character CNN: 21 languages, or train your own",
+        ("torch",),
+        install_command("neural"),
+    ),
+    "bilstm": Entry(
+        "polyglot_id.backends.bilstm:BiLSTM",
+        "Character BiLSTM: 21 languages, or train your own",
+        ("torch",),
+        install_command("neural"),
+    ),
+    "naive-bayes": Entry(
+        "polyglot_id.backends.naive_bayes:NaiveBayes",
+        "Character n-gram Naive Bayes: 21 languages, or train your own",
+    ),
+}
+_registered: dict[str, Entry] = {}
+
+
+@cache
+def _plugins() -> dict[str, Entry]:
+    from importlib.metadata import entry_points  # slow to import
+
+    return {
+        point.name: Entry(point.value, f"Plugin from {point.dist.name if point.dist else '?'}")
+        for point in entry_points(group=ENTRY_POINT_GROUP)
+    }
+
+
+def entries() -> dict[str, Entry]:
+    """Every backend. A plugin never replaces one of ours."""
+    return _plugins() | _BUILT_IN | _registered
+
+
+def list_backends() -> list[str]:
+    """The names of all backends, installed or not. It imports none of them."""
+    return sorted(entries())
+
+
+@overload
+def register_backend(name: str, *, replace: bool = False) -> Callable[[_Factory], _Factory]: ...
+@overload
+def register_backend(name: str, factory: _Factory, *, replace: bool = False) -> _Factory: ...
+@overload
+def register_backend(name: str, factory: str, *, replace: bool = False) -> str: ...
+def register_backend(
+    name: str, factory: Factory | str | None = None, *, replace: bool = False
+) -> object:
+    """Make a backend available as `Detector(name)`, by a call or as a class decorator.
+
+    `factory` is a class, a function that returns a backend, or a "module:attribute" string.
+    """
+    if not isinstance(name, str) or not name:
+        raise TypeError('A backend needs a name, as in @register_backend("name").')
+    if factory is None:
+        return lambda decorated: register_backend(name, decorated, replace=replace)
+    if not (callable(factory) or isinstance(factory, str)):
+        raise TypeError(f"Register the backend's class, not an instance: got {factory!r}.")
+    if not replace and name in entries():
+        raise ValueError(f"A backend named {name!r} exists. Pass replace=True to replace it.")
+    _registered[name] = Entry(factory, "Registered at run time")
+    return factory
+
+
+def find_entry(name: str) -> Entry:
+    # Scanning for plugins is slow, so it comes last.
+    if entry := _registered.get(name) or _BUILT_IN.get(name) or _plugins().get(name):
+        return entry
+    raise unknown_name("backend", name, entries())
+
+
+def create_backend(
+    name: str, entry: Entry, options: Mapping[str, Any], own_options: tuple[str, ...] = ()
+) -> Backend | ArrayBackend:
+    """Build a backend. `own_options` are the caller's keywords, to suggest for a typo."""
+    factory = _import_factory(name, entry)
+    parameters = inspect.signature(factory).parameters
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        for option in options.keys() - parameters.keys():
+            raise unknown_name(f"{name} option", option, [*parameters, *own_options])
+    return factory(**options)
+
+
+def _import_factory(name: str, entry: Entry) -> Factory:
+    if not isinstance(entry.factory, str):
+        return entry.factory
+    if not entry.installed:
+        raise MissingExtraError(f"The {name} backend is not installed. Run: {entry.install}")
+    try:
+        factory: Factory = pkgutil.resolve_name(entry.factory)
+    except Exception as error:
+        raise BackendError(
+            f"The {name} backend could not be imported from {entry.factory}: {error!r}. "
+            "Repair or reinstall the package that provides it."
+        ) from error
+    return factory

@@ -1,0 +1,207 @@
+"""What a detector answers with."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyglot_id.languages import UNDETERMINED, covered_codes, find_tag, language_name
+
+
+class Label(NamedTuple):
+    """One answer that a backend can give."""
+
+    language: str
+    script: str | None = None
+    backend: str | None = None
+
+
+NO_LANGUAGE = Label(UNDETERMINED)
+NO_LABEL = -1
+"""The index of `NO_LANGUAGE` in any table of labels."""
+
+
+class Detection:
+    """The language of one text. It equals its language's code, in any spelling."""
+
+    __slots__ = ("_confidence", "_label")
+
+    def __init__(self, label: Label, confidence: float) -> None:
+        self._label = label
+        self._confidence = confidence
+
+    @property
+    def language(self) -> str:
+        """A BCP 47 language subtag, or `und` for no language."""
+        return self._label.language
+
+    @property
+    def script(self) -> str | None:
+        """An ISO 15924 code such as `Latn`. None for `und`."""
+        return self._label.script
+
+    @property
+    def name(self) -> str:
+        """The language's English name."""
+        return language_name(self._label.language)
+
+    @property
+    def confidence(self) -> float:
+        """From 0 to 1. It is 0 for `und`."""
+        return self._confidence
+
+    @property
+    def backend(self) -> str | None:
+        """The backend that answered. None for `und`."""
+        return self._label.backend
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Detection):
+            return self._label == other._label and self._confidence == other._confidence
+        if not isinstance(other, str):
+            return NotImplemented
+        if other == self.language:
+            return True
+        tag = find_tag(other)
+        return (
+            tag is not None
+            and self.language in covered_codes(tag.language)
+            and tag.script in (None, self.script)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.language)
+
+    def __bool__(self) -> bool:
+        return self.language != UNDETERMINED
+
+    def __str__(self) -> str:
+        return self.language
+
+    def __format__(self, spec: str) -> str:
+        return format(self.language, spec)
+
+    def __repr__(self) -> str:
+        return (
+            f"Detection(language={self.language!r}, script={self.script!r}, "
+            f"confidence={self.confidence:.3f})"
+        )
+
+
+class Detections(Sequence[Detection]):
+    """The answers for many texts, in order, held as columns.
+
+    Row `i` is `labels[indices[i]]`; the index `NO_LABEL` stands for `und`.
+    """
+
+    def __init__(
+        self,
+        labels: Sequence[Label],
+        indices: NDArray[np.int32],
+        confidences: NDArray[np.float64],
+    ) -> None:
+        self.labels = labels
+        self.indices = indices
+        self.confidences = confidences
+
+    @classmethod
+    def concat(cls, parts: Sequence[Detections]) -> Detections:
+        if not parts:
+            return cls((), np.empty(0, np.int32), np.empty(0))
+        if len(parts) == 1:
+            return parts[0]
+        confidences = np.concatenate([part.confidences for part in parts])
+        if all(part.labels is parts[0].labels for part in parts):
+            return cls(parts[0].labels, np.concatenate([p.indices for p in parts]), confidences)
+        merged: dict[Label, int] = {}
+        indices = []
+        for part in parts:
+            moved = [merged.setdefault(label, len(merged)) for label in part.labels]
+            indices.append(np.array([*moved, NO_LABEL], np.int32)[part.indices])
+        return cls(tuple(merged), np.concatenate(indices), confidences)
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """The language code of each text."""
+        return self._column("language")
+
+    @cached_property
+    def scripts(self) -> Sequence[str | None]:
+        return self._column("script")
+
+    @cached_property
+    def backends(self) -> Sequence[str | None]:
+        return self._column("backend")
+
+    def _column(self, field: str) -> list[str]:
+        values = [getattr(label, field) for label in (*self.labels, NO_LANGUAGE)]
+        column: list[str] = np.array(values, object)[self.indices].tolist()
+        return column
+
+    def at_least(self, confidence: float) -> Detections:
+        """These answers, with `und` in place of those below `confidence`."""
+        keep = self.confidences >= confidence
+        return Detections(
+            self.labels, np.where(keep, self.indices, NO_LABEL), self.confidences * keep
+        )
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    @overload
+    def __getitem__(self, row: int) -> Detection: ...
+    @overload
+    def __getitem__(self, row: slice) -> Detections: ...
+    def __getitem__(self, row: int | slice) -> Detection | Detections:
+        if isinstance(row, slice):
+            return Detections(self.labels, self.indices[row], self.confidences[row])
+        index = self.indices[row]
+        label = NO_LANGUAGE if index == NO_LABEL else self.labels[index]
+        return Detection(label, float(self.confidences[row]))
+
+    def __iter__(self) -> Iterator[Detection]:
+        labels = map((*self.labels, NO_LANGUAGE).__getitem__, self.indices.tolist())
+        return map(Detection, labels, self.confidences.tolist())
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Detections | list | tuple):
+            return NotImplemented
+        return list(self) == list(other)
+
+    def __repr__(self) -> str:
+        shown = ", ".join(map(repr, self[:8].languages))
+        return f"Detections([{shown}{f', ... {len(self)} in all' if len(self) > 8 else ''}])"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A stretch of one language: `text[start:end]`."""
+
+    start: int
+    end: int
+    language: str
+    script: str | None
+    confidence: float
+
+    @property
+    def name(self) -> str:
+        return language_name(self.language)
+
+
+class Spans(list[Span]):
+    """The spans of one text, in order and without overlap."""
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each language's share of the characters in the spans, largest first."""
+        lengths: Counter[str] = Counter()
+        for span in self:
+            lengths[span.language] += span.end - span.start
+        total = lengths.total()
+        return {language: length / total for language, length in lengths.most_common()}

@@ -1,0 +1,1 @@
+"""Text handling that does not depend on any model."""
