@@ -1,0 +1,1 @@
+"""Measure detectors on your own data, and choose among them."""
