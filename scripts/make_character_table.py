@@ -1,0 +1,118 @@
+"""Write src/polyglot_id/data/characters.safetensors from Unicode data (needs regex, langcodes).
+
+A saved model stores the keys of words as this table folds them. A change that alters any
+word's key needs a new model format version.
+"""
+
+import html.entities
+import unicodedata
+from contextlib import suppress
+
+import numpy as np
+import regex
+from langcodes.data_dicts import ALL_SCRIPTS
+from safetensors.numpy import save_file
+
+from polyglot_id.text import characters as c
+from polyglot_id.text.scrub import GROWTH, fold_key
+
+EVERYTHING = "".join(map(chr, range(c.LAST_CODE)))
+# Hebrew points and cantillation; Arabic short vowels, Quranic signs and the tatweel.
+VOWEL_POINTS = r"\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7" + (
+    r"\u0610-\u061a\u0640\u064b-\u0652\u0670\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed"
+)
+STYLED_LETTER = regex.compile(
+    r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE (?:CIRCLED|SQUARED) LATIN CAPITAL LETTER) ([A-Z])"
+)
+
+
+def matching(members: str) -> list[int]:
+    return [ord(found) for found in regex.findall(f"(?V1)[{members}]", EVERYTHING)]
+
+
+def classify() -> tuple[np.ndarray, list[str]]:
+    kinds = np.full(c.LAST_CODE + 1, c.SEPARATOR, np.int32)
+    names = [""] * c.LATIN
+    others = ALL_SCRIPTS - {*c.FIXED_SCRIPTS, "Hira", "Hrkt", "Zinh", "Zyyy", "Zzzz", "Qaai"}
+    for name in [*c.FIXED_SCRIPTS, *sorted(others)]:
+        with suppress(regex.error):  # not every ISO 15924 code is a Unicode script
+            if letters := matching(rf"\p{{sc={name}}}&&[\p{{L}}\p{{M}}]"):
+                kinds[letters] = len(names)
+                names.append(name)
+    kinds[matching(r"[\p{Hiragana}&&\p{L}]\u30fc")] = c.KANA
+    kinds[matching(r"\p{sc=Zinh}&&\p{M}")] = c.ACCENT
+    kinds[matching(r"\u0653-\u065f")] = names.index("Arab")
+    kinds[matching(r"\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}")] = c.CONTROL
+    kinds[matching(r"\p{Default_Ignorable_Code_Point}" + VOWEL_POINTS)] = c.INVISIBLE
+    kinds[list(map(ord, "@#_\\={}<&/"))] = c.MARKUP
+    kinds[list(map(ord, "'`´‘’ʻʼʹ"))] = c.APOSTROPHE
+    kinds[c.LAST_CODE] = c.CONTROL
+    return kinds, names
+
+
+def plain_spelling(character: str, kinds: np.ndarray) -> str:
+    if styled := STYLED_LETTER.fullmatch(unicodedata.name(character, "")):
+        return styled[1].lower()
+    plain = unicodedata.normalize("NFKC", character)
+    is_letter = unicodedata.category(character)[0] in "LM"
+    if plain == character or kinds[ord(character)] in (c.APOSTROPHE, c.INVISIBLE):
+        return character
+    if not is_letter and not (len(plain) == 1 and kinds[ord(plain)] == c.LATIN):
+        return character  # a symbol such as ™ is no word
+    # Ligatures of whole phrases would outgrow the scrubber's buffer.
+    return plain if len(plain.encode()) <= GROWTH * len(character.encode()) else " "
+
+
+def compositions(kinds: np.ndarray) -> dict[tuple[int, int], int]:
+    """Every pair that NFC makes one character of, whatever the order of its accents."""
+    pairs = {}
+    for character in EVERYTHING:
+        parts = unicodedata.normalize("NFD", character)
+        for index in range(1, len(parts) if kinds[ord(character)] >= c.LATIN else 0):
+            rest = unicodedata.normalize("NFC", parts[:index] + parts[index + 1 :])
+            if len(rest) == 1 and unicodedata.normalize("NFC", rest + parts[index]) == character:
+                pairs[ord(rest), ord(parts[index])] = ord(character)
+    return pairs
+
+
+def write_map(table: np.ndarray, section: int, entries: dict[tuple[int, ...], int]) -> None:
+    for codes, value in entries.items():
+        key = 0
+        for code in codes:
+            key = fold_key(key, code)
+        slot = key % c.MAP_SLOTS
+        while table[section + 2 * slot]:
+            assert table[section + 2 * slot] != key
+            slot = (slot + 1) % c.MAP_SLOTS
+        table[section + 2 * slot : section + 2 * slot + 2] = key, value
+
+
+def main() -> None:
+    kinds, names = classify()
+    table = np.zeros(c.TABLE_SIZE, np.int32)
+    spellings: list[int] = []
+    for code, character in enumerate(EVERYTHING):
+        if (plain := plain_spelling(character, kinds)) != character:
+            kinds[code], table[code] = c.VARIANT, len(spellings)
+            spellings += [*map(ord, plain), 0]
+        elif kinds[code] >= c.ACCENT:
+            table[code] = ord(character.lower()[0].replace("ς", "σ"))
+    assert len(spellings) <= c.COMPOSITIONS - c.SPELLINGS
+    table[c.SPELLINGS : c.SPELLINGS + len(spellings)] = spellings
+    table[: c.SPELLINGS] |= kinds << c.KIND_SHIFT
+
+    pairs = compositions(kinds)
+    table[[first for first, _ in pairs]] |= c.COMPOSES_FIRST
+    table[[second for _, second in pairs]] |= c.COMPOSES_SECOND
+    write_map(table, c.COMPOSITIONS, pairs)
+    entities = {
+        tuple(name[:-1].encode()): ord(value[0])
+        for name, value in html.entities.html5.items()
+        if name.endswith(";")
+    }
+    write_map(table, c.ENTITIES, entities)
+    save_file({"table": table}, c.TABLE_PATH, {"scripts": ",".join(names)})
+
+
+if __name__ == "__main__":
+    main()

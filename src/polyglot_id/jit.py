@@ -1,0 +1,98 @@
+"""Numba decorators and raw pointers for the kernels.
+
+Kernels pass pointers rather than arrays: an array argument costs about 0.1 µs at the Python
+boundary and two atomic reference counts at every inner call. Callers keep the memory alive.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import intrinsic as numba_intrinsic
+from numpy.typing import NDArray
+
+Pointer: TypeAlias = Any
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_CACHE_LINE = 64
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    function.__qualname__ += _source_stamp()
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # no folder is writable, so each process compiles
+        pass
+    return cast(_Function, compiled)
+
+
+def routine(function: _Function) -> _Function:
+    """Compile a function that only kernels call."""
+    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(_Function, numba.njit(**options)(function))
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """A function for kernels whose definition returns a signature and writes LLVM code."""
+    return cast(Callable[..., Any], numba_intrinsic(definition))
+
+
+@cache
+def _source_stamp() -> str:
+    """Numba's cache watches only a kernel's own file, not the routines that it calls."""
+    package = Path(__file__).parent
+    sources = [Path(__file__), *package.glob("text/*.py"), *package.glob("*/polyglot/*.py")]
+    return f"_{zlib.crc32(b''.join(path.read_bytes() for path in sorted(sources))):08x}"
+
+
+@intrinsic
+def pointer(_: Any, address: Any, dtype: Any) -> Any:
+    """`pointer(address, np.int32)`: typed access to the memory at an integer address."""
+    result = types.CPointer(dtype.dtype)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(result))
+
+    return result(types.int64, dtype), generate
+
+
+@intrinsic
+def byte(_: Any, address: Any, offset: Any) -> Any:
+    """The byte at `address + offset`, as an int64: Numba mixes unsigned types into floats."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        base = builder.inttoptr(arguments[0], context.get_value_type(types.CPointer(types.uint8)))
+        return builder.zext(builder.load(builder.gep(base, [arguments[1]])), arguments[0].type)
+
+    return types.int64(types.int64, types.int64), generate
+
+
+@intrinsic
+def start_of(_: Any, buffer: Any) -> Any:
+    """The address of an array's or a bytes object's data."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        data = context.make_helper(builder, buffer, arguments[0]).data
+        return builder.ptrtoint(data, context.get_value_type(types.int64))
+
+    return types.int64(buffer), generate
+
+
+def address_of(array: NDArray[Any]) -> int:
+    return array.ctypes.data
+
+
+def aligned_zeros(count: int, dtype: type[np.generic]) -> NDArray[Any]:
+    """An array that starts on a cache line."""
+    size = count * np.dtype(dtype).itemsize
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    skip = -address_of(raw) % _CACHE_LINE
+    return raw[skip : skip + size].view(dtype)

@@ -1,0 +1,62 @@
+"""What each code point is to us. `scripts/make_character_table.py` writes the table.
+
+The table ships with the package, so answers don't depend on Python's Unicode version.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import safe_open
+
+TABLE_PATH = Path(__file__).parent.parent / "data" / "characters.safetensors"
+
+# An entry holds a lower-case letter, two flags and a kind.
+LETTER_MASK = (1 << 21) - 1
+COMPOSES_SECOND = 1 << 21
+COMPOSES_FIRST = 1 << 22
+KIND_SHIFT = 23
+
+SEPARATOR = 0
+CONTROL = 1  # a separator that other libraries choke on
+MARKUP = 2  # a separator that may belong to a link, a tag or code
+APOSTROPHE = 3
+INVISIBLE = 4  # also vowel points, which most writers leave out
+VARIANT = 5  # a styled letter or ligature; the entry points to its plain spelling
+ACCENT = 6
+# The kind of a letter is its script. The table's metadata names the rest.
+LATIN, HAN, KANA, HANGUL, GREEK, THAI, LAO, KHMER, MYANMAR = range(8, 17)
+FIXED_SCRIPTS = ("Latn", "Hani", "Kana", "Hang", "Grek", "Thai", "Laoo", "Khmr", "Mymr")
+KINDS = 256
+
+# The table is one int32 array of four parts, at these offsets.
+LAST_CODE = 0x33480  # the entry for every later code point, none of which is a letter
+SPELLINGS = LAST_CODE + 1  # zero-ended runs of code points
+COMPOSITIONS = SPELLINGS + 0x4000  # (key, code point) pairs, open addressing
+ENTITIES = COMPOSITIONS + 0x10000  # likewise
+MAP_SLOTS = 0x8000
+TABLE_SIZE = ENTITIES + 2 * MAP_SLOTS
+
+
+@cache
+def _load() -> tuple[NDArray[np.int32], tuple[str, ...]]:
+    with safe_open(TABLE_PATH, "numpy") as file:
+        return file.get_tensor("table"), tuple(file.metadata()["scripts"].split(","))
+
+
+def table() -> NDArray[np.int32]:
+    return _load()[0]
+
+
+def script_names() -> tuple[str, ...]:
+    """The ISO 15924 code of each kind; empty for kinds that are not letters."""
+    return _load()[1]
+
+
+def script_kind(name: str) -> int:
+    """The kind whose words are scored for a label in the script `name`."""
+    shared = {"Hans": HAN, "Hant": HAN, "Jpan": HAN, "Kore": HANGUL}
+    return shared.get(name) or script_names().index(name)

@@ -1,0 +1,145 @@
+"""Rewrite text without noise and with each letter in its plain form. Case is kept."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from polyglot_id.jit import Pointer, byte, pointer, routine
+from polyglot_id.text.characters import (
+    ACCENT,
+    COMPOSES_SECOND,
+    COMPOSITIONS,
+    CONTROL,
+    ENTITIES,
+    HAN,
+    INVISIBLE,
+    KANA,
+    KIND_SHIFT,
+    LAST_CODE,
+    LATIN,
+    LETTER_MASK,
+    MAP_SLOTS,
+    SPELLINGS,
+    VARIANT,
+)
+from polyglot_id.text.noise import tag_end, token_end
+from polyglot_id.text.utf8 import read_code, write_code
+
+GROWTH = 2
+"""Scrubbed text is at most this many times as long."""
+
+_SPACE, _HASH, _AMPERSAND, _SEMICOLON, _LESS, _X = b" #&;<x"
+_LONGEST_ENTITY = 32
+
+
+def fold_key(key: int, code: int) -> int:
+    """Extend the key of an entry in one of the table's maps by a code point."""
+    return (key * 1_000_003 + code) % 0x7FFFFFFF
+
+
+_fold_key = routine(fold_key)
+
+
+@routine
+def _look_up(table: Pointer, section: int, key: int) -> int:
+    slot = key % MAP_SLOTS
+    while table[section + 2 * slot] not in (key, 0):
+        slot = (slot + 1) % MAP_SLOTS
+    return np.int64(table[section + 2 * slot + 1])  # type: ignore[return-value]
+
+
+@routine
+def _read_entity(text: int, start: int, size: int, table: Pointer) -> tuple[int, int]:
+    """The code point of the HTML entity at `start` and its end, or else the `&` itself."""
+    numeric = start + 2 < size and byte(text, start + 1) == _HASH
+    base = 16 if numeric and byte(text, start + 2) | 0x20 == _X else 10
+    value = 0
+    for at in range(start + 1 + numeric + (base == 16), min(size, start + _LONGEST_ENTITY)):
+        code = byte(text, at)
+        if code == _SEMICOLON:
+            value = value if numeric else _look_up(table, np.int64(ENTITIES), value)
+            if 0 < value <= 0x10FFFF:
+                return value, at + 1
+            break
+        digit = code - 0x30 if code <= 0x39 else (code | 0x20) - 0x57
+        if not 0 <= digit < (base if numeric else 36):
+            break
+        value = min(value * base + digit, 1 << 21) if numeric else _fold_key(value, code)
+    return _AMPERSAND, start + 1
+
+
+@routine
+def _unstretch(text: int, size: int, table: Pointer, origins: int) -> int:
+    """Cut each run of three or more of a letter to one, in place: sooooo is so."""
+    out, trace = pointer(text, np.uint8), pointer(origins, np.int64)
+    at = written = run = run_end = last = 0
+    while at < size:
+        start = at
+        code, at = read_code(text, at, size)
+        entry = np.int64(table[min(code, LAST_CODE)])
+        kind = entry >> KIND_SHIFT
+        stretches = (kind >= LATIN) & (kind != HAN) & (kind != KANA)
+        run = run + 1 if stretches & (entry & LETTER_MASK == last) else 1
+        last = entry & LETTER_MASK
+        if run >= 3:
+            written = run_end
+            continue
+        while written != start and start < at:
+            out[written] = out[start]
+            if origins:
+                trace[written] = trace[start]
+            written, start = written + 1, start + 1
+        written += at - start
+        run_end = written if run == 1 else run_end
+    if origins:
+        trace[written] = trace[size]
+    return written
+
+
+@routine
+def scrub(text: int, size: int, table: Pointer, out: int, origins: int) -> int:
+    """Write the scrubbed text to `out` and return its size.
+
+    Unless `origins` is 0, it gets an int64 for each byte written and one for the end: the offset
+    in `text` that the byte came from.
+    """
+    at = written = checked = traced = 0
+    last = last_start = last_kind = 0
+    while at < size:
+        start = at
+        code, at = read_code(text, at, size)
+        if code == _LESS:
+            end = tag_end(text, start, size)
+            if end > start:
+                code, at = _SPACE, end
+        elif code == _AMPERSAND:
+            code, at = _read_entity(text, start, size, table)
+        elif start >= checked and _SPACE < code < 0x800:
+            checked, is_noise = token_end(text, start, size)
+            if is_noise:
+                code, at = _SPACE, checked
+
+        entry = np.int64(table[min(code, LAST_CODE)])
+        spelling = SPELLINGS + (entry & LETTER_MASK) if entry >> KIND_SHIFT == VARIANT else 0
+        while True:
+            if spelling:
+                code = np.int64(table[spelling])
+                spelling = spelling + 1 if table[spelling + 1] else 0
+                entry = np.int64(table[code])
+            if entry & COMPOSES_SECOND:
+                composed = _look_up(table, np.int64(COMPOSITIONS), _fold_key(last, code))
+                if composed:
+                    code, entry, written = composed, np.int64(table[composed]), last_start
+            kind = entry >> KIND_SHIFT
+            if kind != INVISIBLE and (kind != ACCENT or last_kind in (LATIN, ACCENT)):
+                last, last_start, last_kind = code, written, kind
+                written = write_code(out, written, _SPACE if kind == CONTROL else code)
+            if not spelling:
+                break
+        if origins:
+            for place in range(traced, written):
+                pointer(origins, np.int64)[place] = start
+            traced = written
+    if origins:
+        pointer(origins, np.int64)[written] = size
+    return _unstretch(out, written, table, origins)

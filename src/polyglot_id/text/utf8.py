@@ -1,0 +1,41 @@
+"""Code points in and out of UTF-8, for kernels."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from polyglot_id.jit import byte, pointer, routine
+
+
+@routine
+def read_code(text: int, at: int, size: int) -> tuple[int, int]:
+    """The code point at byte `at`, and where the next starts. It never reads past `size`."""
+    lead = byte(text, at)
+    if lead < 0x80:
+        return lead, at + 1
+    if lead < 0xE0:
+        if lead >= 0xC0 and at + 2 <= size:
+            return (lead & 0x1F) << 6 | byte(text, at + 1) & 0x3F, at + 2
+    elif at + 3 <= size:
+        code = (lead & 0x0F) << 12 | (byte(text, at + 1) & 0x3F) << 6 | byte(text, at + 2) & 0x3F
+        if lead < 0xF0:
+            return code, at + 3
+        if at + 4 <= size:
+            return code << 6 | byte(text, at + 3) & 0x3F, at + 4
+    return 0, at + 1
+
+
+@routine
+def write_code(text: int, at: int, code: int) -> int:
+    """Write `code` at byte `at`, and return where it ends."""
+    out = pointer(text, np.uint8)
+    if code < 0x80:
+        out[at] = code
+        return at + 1
+    end = last = at + 2 + (code >= 0x800) + (code >= 0x10000)
+    while last > at + 1:
+        last -= 1
+        out[last] = 0x80 | code & 0x3F
+        code >>= 6
+    out[at] = 0xF00 >> (end - at) | code
+    return end
