@@ -1,0 +1,96 @@
+"""Column names, and the row of a sheet that holds them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from statistics import median_low
+
+from polyglot_id.errors import UnknownNameError
+
+TEXT_COLUMNS = ("text", "sentence", "content", "body", "message", "comment", "review", "query")
+"""The names that a column of text usually has, likeliest first."""
+
+SAMPLE_ROWS = 100
+"""How many rows are looked at to find the header."""
+
+_MOST_TITLE_ROWS = 30
+_MOST_LISTED = 20
+
+Row = Sequence[str]
+
+
+def fold(name: str) -> str:
+    return name.strip().casefold()
+
+
+def find_column(
+    names: Sequence[str],
+    wanted: str | None,
+    usual: Sequence[str] = TEXT_COLUMNS,
+    option: str = "--column",
+) -> str:
+    """The column named `wanted`, in any letter case, or else the first with a `usual` name."""
+    for name in usual if wanted is None else [wanted]:
+        if name in names:
+            return name
+        matches = [other for other in names if fold(other) == fold(name)]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise UnknownNameError(
+                f"The columns {_listed(matches)} differ only in case or "
+                f"spacing. Name one exactly with {option}."
+            )
+    problem = "No column has a usual name" if wanted is None else f"There is no column {wanted!r}"
+    raise UnknownNameError(
+        f"{problem}. The columns are {_listed(names)}. Name one with {option}, "
+        "or pass --no-header if the first row is data."
+    )
+
+
+def _listed(names: Sequence[str]) -> str:
+    listed = ", ".join(repr(name[:40]) for name in names[:_MOST_LISTED])
+    return listed + ", ..." * (len(names) > _MOST_LISTED) or "none"
+
+
+def used_width(row: Row) -> int:
+    """The number of cells up to the last that holds something."""
+    return next((width for width in range(len(row), 0, -1) if row[width - 1].strip()), 0)
+
+
+def names_any(row: Row, names: Collection[str]) -> bool:
+    return not set(map(fold, row)).isdisjoint(map(fold, names))
+
+
+def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
+    """The index of the header among a table's first rows, which may start with a title."""
+    widths = list(map(used_width, rows))
+    filled = [index for index, width in enumerate(widths) if width]
+    if not filled:
+        return 0
+    usual_width = median_low(widths[index] for index in filled[len(filled) // 2 :])
+    top = [index for index in filled[:_MOST_TITLE_ROWS] if widths[index] >= min(usual_width, 2)]
+    for index in top:
+        if names_any(rows[index], wanted):
+            return index
+    if usual_width == 1:
+        return next((index for index in top if names_any(rows[index], TEXT_COLUMNS)), filled[0])
+    for index in top:
+        if widths[index] >= usual_width or names_any(rows[index], TEXT_COLUMNS):
+            return index
+    return filled[0]
+
+
+def column_names(header: Row) -> list[str]:
+    """Distinct names for the cells of a header: an empty or repeated one gets its position."""
+    counts = Counter(header)
+    names: list[str] = []
+    for position, cell in enumerate(header, 1):
+        name = cell
+        if not cell or counts[cell] > 1:
+            name = f"{cell or 'column'}_{position}"
+            while name in counts:
+                name += "_"
+        names.append(name)
+    return names

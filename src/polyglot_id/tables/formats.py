@@ -1,0 +1,131 @@
+"""File formats by name, and the files that a path or a pattern stands for."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from polyglot_id.errors import DataError, unknown_name
+
+STANDARD_STREAM = "-"
+
+_KINDS = {
+    "txt": "txt",
+    "text": "txt",
+    "csv": "csv",
+    "tsv": "tsv",
+    "tab": "tsv",
+    "jsonl": "jsonl",
+    "ndjson": "jsonl",
+    "json": "jsonl",
+    "parquet": "parquet",
+    "pq": "parquet",
+    "xlsx": "xlsx",
+}
+_COMPRESSIONS = {"gz": "gzip", "gzip": "gzip", "zst": "zstd", "zstd": "zstd"}
+
+
+class Format(NamedTuple):
+    kind: str
+    compression: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        return f".{self.kind}" + {None: "", "gzip": ".gz", "zstd": ".zst"}[self.compression]
+
+    @property
+    def is_binary(self) -> bool:
+        return self.kind in ("parquet", "xlsx")
+
+
+def _split(name: str) -> tuple[str, str | None, str | None]:
+    """A file name's stem, and the kind and the compression that its suffixes name."""
+    stem, *suffixes = name.split(".")
+    compression = _COMPRESSIONS.get(suffixes[-1].lower()) if suffixes else None
+    if compression:
+        suffixes.pop()
+    kind = _KINDS.get(suffixes[-1].lower()) if suffixes else None
+    if kind:
+        suffixes.pop()
+    return ".".join([stem, *suffixes]), kind, compression
+
+
+def parse_format(name: str) -> Format:
+    """Read a format as users name it: `csv`, `jsonl.gz`."""
+    stem, kind, compression = _split(f".{name.lstrip('.')}")
+    if stem or kind is None:
+        raise unknown_name("format", name, set(_KINDS.values()))
+    return Format(kind, compression)
+
+
+def find_format(
+    path: str | os.PathLike[str], given: str | None = None, default: str | None = None
+) -> Format | None:
+    """The format that is `given`, else the one that the suffix names, else the `default`."""
+    _, kind, compression = _split(Path(path).name)
+    if name := given or kind or default:
+        found = parse_format(name)
+        # In `a.parquet.gzip`, the suffix names the codec inside the file.
+        return found if found.is_binary else Format(found.kind, found.compression or compression)
+    return None
+
+
+def with_format(path: Path, new: Format) -> Path:
+    return path.with_name(_split(path.name)[0] + new.suffix)
+
+
+class InputFile(NamedTuple):
+    path: Path
+    relative: Path
+    """The path below the folder that was named, or below the fixed part of the pattern."""
+
+
+def find_files(
+    sources: Iterable[str | os.PathLike[str]], outside: Path | None = None
+) -> list[InputFile]:
+    """The files that paths, folders and patterns name, each once.
+
+    A search leaves out hidden files, files of no known format, and the subfolder `outside`.
+    """
+    found: dict[Path, InputFile] = {}
+    for source in map(Path, sources):
+        if str(source) == STANDARD_STREAM or (source.exists() and not source.is_dir()):
+            files = [InputFile(source, Path(source.name))]
+        elif not (files := sorted(_search(source, outside))):
+            if source.is_dir():
+                kinds = ", ".join(dict.fromkeys(_KINDS.values()))
+                raise DataError(f"{source} holds no file with a known suffix ({kinds}).")
+            raise DataError(f"No file matches {str(source)!r}.")
+        for file in files:
+            found.setdefault(file.path.resolve(), file)
+    return list(found.values())
+
+
+def _search(source: Path, outside: Path | None) -> Iterator[InputFile]:
+    if source.is_dir():
+        root, matches = source, [source]
+    else:
+        root = Path(*takewhile(lambda part: not glob.has_magic(part), source.parts))
+        matches = list(map(Path, glob.glob(str(source), recursive=True)))  # noqa: PTH207
+    skipped = outside and outside.resolve()
+    if skipped and root.resolve() not in skipped.parents:
+        skipped = None
+    for match in matches:
+        for path in _walk(match) if match.is_dir() else [match]:
+            if not (skipped and path.resolve().is_relative_to(skipped)):
+                yield InputFile(path, path.relative_to(root))
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in folder.iterdir():
+        # Spark names its own files with "_", and Excel its locks with "~$".
+        if path.name.startswith((".", "_SUCCESS", "_temporary", "_delta_log", "__MACOSX", "~$")):
+            continue
+        if path.is_dir():
+            yield from _walk(path)
+        elif any(_split(path.name)[1:]):
+            yield path

@@ -1,0 +1,154 @@
+"""A text file as blocks of numbered lines, in Arrow arrays."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from polyglot_id.errors import DataError
+from polyglot_id.tables.table import (
+    CHUNK_BYTES,
+    MAX_ROW_BYTES,
+    Chunk,
+    MalformedRow,
+    OnMalformed,
+    Table,
+    too_large,
+)
+
+_ENCODING_HELP = (
+    "Pass the file's encoding, such as --encoding cp1252 (Western Windows) or --encoding utf-16."
+)
+
+
+class Lines(NamedTuple):
+    """Line `first + i` is `data[offsets[i]:offsets[i + 1]]`, with its line end."""
+
+    data: bytes
+    offsets: NDArray[np.int32]
+    first: int
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def array(self) -> pa.Array:
+        buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.binary(), self.size, buffers)
+
+    def between(self, start: int, stop: int) -> bytes:
+        return self.data[self.offsets[start] : self.offsets[stop]]
+
+    def strings(self, start: int = 0) -> Iterator[str]:
+        for index in range(start, self.size):
+            yield self.between(index, index + 1).decode("utf-8", "surrogateescape")
+
+
+class LineReader:
+    """Reads whole lines, as UTF-8."""
+
+    def __init__(self, name: str, stream: pa.NativeFile, encoding: str) -> None:
+        self.name = name
+        try:
+            self._encoding = codecs.lookup(encoding).name.removesuffix("-sig")
+        except LookupError:
+            raise DataError(f"Unknown encoding {encoding!r}. {_ENCODING_HELP}") from None
+        self._stream = pa.transcoding_input_stream(stream, self._encoding, "utf-8")
+        self._next_line = 1
+        self.at_end = False
+        start = self._read()
+        self._pending = start.removeprefix(codecs.BOM_UTF8)
+        self.needs_bom = self._encoding != "utf-8" or len(self._pending) < len(start)
+        """Whether a spreadsheet would need a BOM to read a UTF-8 copy as it read this file."""
+        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or 0 in start[:2]:
+            raise self._undecodable()
+        # Elsewhere a lone CR is part of the text, and breaking there would shift the rows.
+        self.newline = "\r" if b"\n" not in start and b"\r" in start[:-1] else "\n"
+
+    def _undecodable(self) -> DataError:
+        return DataError(f"{self.name} is not {self._encoding.upper()} text. {_ENCODING_HELP}")
+
+    def _read(self) -> bytes:
+        try:
+            data: bytes = self._stream.read(CHUNK_BYTES)
+        except UnicodeError as error:
+            raise self._undecodable() from error
+        except OSError as error:
+            raise DataError(f"{self.name} is damaged or cut short: {error}") from error
+        self.at_end = not data
+        return data
+
+    def __iter__(self) -> Iterator[Lines]:
+        newline = self.newline.encode()
+        while not self.at_end:
+            data = self._pending + self._read()
+            if self.at_end and data and not data.endswith(newline):
+                data += newline
+            ends = np.flatnonzero(np.frombuffer(data, np.uint8) == newline[0]) + 1
+            offsets = np.concatenate([[0], ends]).astype(np.int32)
+            sizes = np.diff(offsets, append=len(data))
+            if sizes.max() > MAX_ROW_BYTES:
+                raise too_large(f"{self.name}, line {self._next_line + sizes.argmax()}")
+            self._pending = data[offsets[-1] :]
+            lines = Lines(data, offsets, self._next_line)
+            self._next_line += lines.size
+            if lines.size:
+                yield lines
+
+    def put_back(self, lines: Lines, start: int) -> None:
+        """Give the last block again from `start` on, with more lines after it."""
+        self._pending = lines.between(start, lines.size) + self._pending
+        self._next_line = lines.first + start
+        self.at_end = False
+
+
+def check_utf8(name: str, line: int, row: bytes) -> MalformedRow | None:
+    try:
+        row.decode()
+    except UnicodeDecodeError:
+        return MalformedRow(name, line, f"the text is not UTF-8. {_ENCODING_HELP}", row)
+    return None
+
+
+def as_strings(
+    name: str, rows: pa.Array, numbers: NDArray[np.integer], on_malformed: OnMalformed
+) -> pa.Array:
+    """The rows that are UTF-8, as strings."""
+    try:
+        return rows.cast(pa.string())
+    except pa.ArrowInvalid:
+        kept = []
+    for line, row in zip(numbers.tolist(), rows.to_pylist(), strict=True):
+        if malformed := check_utf8(name, line, row):
+            on_malformed(malformed)
+        else:
+            kept.append(row)
+    return pa.array(kept, pa.string())
+
+
+def without_line_ends(rows: pa.Array) -> pa.Array:
+    return pc.ascii_rtrim(rows, "\r\n")
+
+
+class TextTable(Table):
+    """One text on each line. A blank line is a row, so that line numbers stay as they are."""
+
+    kind = "txt"
+
+    def __init__(self, reader: LineReader, on_malformed: OnMalformed) -> None:
+        super().__init__(reader.name)
+        self.names = ["text"]
+        self._reader = reader
+        self._on_malformed = on_malformed
+
+    def chunks(self, only: Sequence[str] | None = None) -> Iterator[Chunk]:
+        for lines in self._reader:
+            numbers = np.arange(lines.size) + lines.first
+            texts = as_strings(self.name, lines.array(), numbers, self._on_malformed)
+            yield Chunk(pa.record_batch([without_line_ends(texts)], self.names))

@@ -1,0 +1,111 @@
+"""Open a file of any format as a `Table`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from polyglot_id.errors import DataError, needs_extra
+from polyglot_id.tables.formats import STANDARD_STREAM, Format, find_format
+from polyglot_id.tables.lines import LineReader, TextTable
+from polyglot_id.tables.table import OnMalformed, ReadOptions, Table, refuse
+
+_DEFAULTS = ReadOptions()
+
+
+def input_format(path: str | os.PathLike[str], options: ReadOptions) -> Format:
+    default = options.default_format or ("txt" if str(path) == STANDARD_STREAM else None)
+    if found := find_format(path, options.format, default):
+        return found
+    raise DataError(
+        f"The suffix of {path} names no format that can be read. "
+        "Pass --input-format txt, csv, tsv, jsonl, parquet or xlsx."
+    )
+
+
+class _Source:
+    """The bytes of a file or a pipe."""
+
+    def __init__(self, path: Path, stack: ExitStack, rereadable: bool) -> None:
+        self.name = "standard input" if str(path) == STANDARD_STREAM else str(path)
+        self._stack = stack
+        self._path = path
+        self._pipe: BinaryIO | None = None
+        if str(path) == STANDARD_STREAM:
+            self._pipe = sys.stdin.buffer
+        elif not path.is_file():
+            self._pipe = stack.enter_context(path.open("rb"))
+        if self._pipe and rereadable:
+            self._path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "input"
+            with self._path.open("wb") as copy:
+                shutil.copyfileobj(self._pipe, copy)
+            self._pipe = None
+
+    def open(self) -> pa.NativeFile:
+        if self._pipe:
+            return pa.PythonFile(self._pipe, "r")
+        return self._stack.enter_context(pa.OSFile(os.fsencode(self._path)))
+
+    def open_python(self) -> BinaryIO:
+        return self._stack.enter_context(self._path.open("rb"))
+
+
+@contextmanager
+def open_table(
+    path: str | os.PathLike[str],
+    options: ReadOptions = _DEFAULTS,
+    on_malformed: OnMalformed = refuse,
+    *,
+    needs_schema: bool = True,
+) -> Iterator[Table]:
+    """Open a file, or standard input for "-".
+
+    A malformed row raises `DataError`, unless `on_malformed` takes it. JSON Lines from a pipe
+    is copied to a temporary file, unless the caller won't need the schema.
+    """
+    found = input_format(path, options)
+    with ExitStack() as stack:
+        rereadable = found.is_binary or (found.kind == "jsonl" and needs_schema)
+        source = _Source(Path(path), stack, rereadable)
+        with needs_extra("files"):
+            table = _open(source, found, options, on_malformed)
+        yield table
+
+
+def _open(source: _Source, found: Format, options: ReadOptions, on_malformed: OnMalformed) -> Table:
+    def lines() -> LineReader:
+        stream = pa.input_stream(source.open(), compression=found.compression)
+        return LineReader(source.name, stream, options.encoding)
+
+    # Each format's library is slow to import, so only the one in use is.
+    if found.kind == "parquet":
+        from polyglot_id.tables.parquet import ParquetTable
+
+        return ParquetTable(source.name, source.open())
+    if found.kind == "xlsx":
+        from polyglot_id.tables.xlsx import WorkbookTable
+
+        return WorkbookTable(source.name, source.open_python(), options, on_malformed)
+    if found.kind == "jsonl":
+        from polyglot_id.tables.jsonl import JsonLinesTable
+
+        return JsonLinesTable(lines, on_malformed)
+    if found.kind == "txt":
+        return TextTable(lines(), on_malformed)
+    from polyglot_id.tables.delimited import DelimitedTable
+
+    return DelimitedTable(lines(), found.kind, options, on_malformed)
+
+
+def read_table(path: str | os.PathLike[str], options: ReadOptions = _DEFAULTS) -> pa.Table:
+    """All the rows of a file."""
+    with open_table(path, options) as table:
+        return pa.Table.from_batches(table.batches(), table.schema)

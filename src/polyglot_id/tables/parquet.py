@@ -1,0 +1,55 @@
+"""Parquet, a few megabytes at a time however large its row groups are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from polyglot_id import arrays
+from polyglot_id.errors import DataError
+from polyglot_id.tables.table import CHUNK_BYTES, MAX_ROW_BYTES, Chunk, Table, too_large
+
+_MOST_ROWS = 16_384  # repeated values are stored once, so the stored size can mislead
+
+
+class ParquetTable(Table):
+    kind = "parquet"
+
+    def __init__(self, name: str, file: pa.NativeFile) -> None:
+        super().__init__(name)
+        try:
+            self.file = pq.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
+        except (pa.ArrowException, OSError) as error:
+            raise DataError(f"{name} is not a whole Parquet file: {error}") from error
+        self.names = self.schema.names
+
+    @property
+    def schema(self) -> pa.Schema:
+        return self.file.schema_arrow
+
+    def chunks(self, only: Sequence[str] | None = None) -> Iterator[Chunk]:
+        first_row = 1
+        try:
+            for batch in self._batches():
+                self._check_size(batch, first_row)
+                first_row += len(batch)
+                yield Chunk(batch)
+        except (pa.ArrowException, OSError) as error:
+            raise DataError(f"{self.name} is damaged after row {first_row}: {error}") from error
+
+    def _batches(self) -> Iterator[pa.RecordBatch]:
+        for index in range(self.file.num_row_groups):
+            group = self.file.metadata.row_group(index)
+            rows = group.num_rows * CHUNK_BYTES // max(group.total_byte_size, 1)
+            rows = min(max(rows, 1), _MOST_ROWS)
+            yield from self.file.iter_batches(rows, [index], use_threads=False)
+
+    def _check_size(self, batch: pa.RecordBatch, first_row: int) -> None:
+        for column in batch.columns if batch.nbytes > MAX_ROW_BYTES else ():
+            if column.type in (pa.string(), pa.large_string()):
+                _, offsets = arrays.string_buffers(column)
+                sizes = offsets[1:] - offsets[:-1]
+                if sizes.max() > MAX_ROW_BYTES:
+                    raise too_large(f"{self.name}, row {first_row + sizes.argmax()}")

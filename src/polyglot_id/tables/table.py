@@ -1,0 +1,89 @@
+"""What the reader of each format gives."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from polyglot_id.errors import DataError
+
+MAX_ROW_BYTES = 32 << 20
+CHUNK_BYTES = 2 << 20
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. None means "as the file shows".
+
+    Args:
+        format: `txt`, `csv`, `tsv`, `jsonl`, `parquet` or `xlsx`, whatever the suffix says.
+        default_format: The format of a file whose suffix names none.
+        quotes: Whether `"` encloses cells, or is a character like any other.
+        columns: Names that the user asked for. They tell the header from a title above it.
+    """
+
+    format: str | None = None
+    default_format: str | None = None
+    encoding: str = "utf-8"
+    delimiter: str | None = None
+    quotes: bool | None = None
+    header: bool = True
+    sheet: str | None = None
+    columns: tuple[str, ...] = ()
+
+
+class MalformedRow(NamedTuple):
+    file: str
+    line: int
+    reason: str
+    row: bytes
+
+
+OnMalformed = Callable[[MalformedRow], None]
+
+
+def refuse(malformed: MalformedRow) -> None:
+    raise DataError(f"{malformed.file}, line {malformed.line}: {malformed.reason}")
+
+
+def too_large(place: str) -> DataError:
+    return DataError(f"{place}: the row is over the limit of {MAX_ROW_BYTES >> 20} MiB.")
+
+
+class Chunk(NamedTuple):
+    """Some rows of a table."""
+
+    batch: pa.RecordBatch
+    verbatim: Any = None
+    """The same rows as the file has them, for a writer of the same format."""
+    names: Collection[str] = ()
+    """The keys of these rows, where rows can differ in their keys."""
+
+
+class Table(ABC):
+    """An open file, which can be read once."""
+
+    kind: str
+    names: list[str]
+    """The columns. In JSON Lines, those of the first rows: `schema` has them all."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.notes: list[str] = []
+        """What was left out in reading, to tell the user."""
+        self.blank_rows = 0
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema([(name, pa.string()) for name in self.names])
+
+    @abstractmethod
+    def chunks(self, only: Sequence[str] | None = None) -> Iterator[Chunk]:
+        """The rows in order. With `only`, a batch need hold no other columns than those."""
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        return (chunk.batch for chunk in self.chunks())

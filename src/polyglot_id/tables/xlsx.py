@@ -1,0 +1,165 @@
+"""One sheet of an Excel workbook. Cells are read as text, and kept typed for a copy."""
+
+from __future__ import annotations
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, BinaryIO, NamedTuple
+
+import openpyxl
+import pyarrow as pa
+from openpyxl.cell.read_only import EmptyCell
+
+from polyglot_id.errors import DataError, unknown_name
+from polyglot_id.tables.columns import (
+    SAMPLE_ROWS,
+    TEXT_COLUMNS,
+    column_names,
+    find_header,
+    fold,
+    names_any,
+    used_width,
+)
+from polyglot_id.tables.table import Chunk, MalformedRow, OnMalformed, ReadOptions, Table
+
+MAX_UNPACKED_BYTES = 2 << 30
+_CHUNK_ROWS = 2048
+_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
+
+
+class Cell(NamedTuple):
+    value: Any = None
+    number_format: str = "General"
+
+    @property
+    def text(self) -> str:
+        value = self.value
+        if value is None or isinstance(value, str):
+            return value or ""
+        if isinstance(value, bool):
+            return str(value).upper()
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+            value = int(value)
+        if isinstance(value, int) and set(self.number_format) == {"0"}:
+            return str(value).zfill(len(self.number_format))
+        if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+            value = value.date()
+        return str(value)
+
+
+class WorkbookTable(Table):
+    kind = "xlsx"
+
+    def __init__(
+        self, name: str, file: BinaryIO, options: ReadOptions, on_malformed: OnMalformed
+    ) -> None:
+        super().__init__(name)
+        self._file = file
+        self._on_malformed = on_malformed
+        self._book = self._load(values=True)
+        self.sheet = self._choose_sheet(options)
+        sample = self._sample(self.sheet)
+        at = find_header(sample, options.columns) if options.header else 0
+        self._first_row = at + options.header
+        # A sheet's stated size can't be trusted, and an unnamed column may start far down.
+        width = max(map(used_width, sample[at:]), default=0)
+        header = sample[at] if options.header and sample else []
+        cells = [*header, *[""] * width][:width]
+        self.header = cells if options.header else None
+        self.names = column_names(cells)
+        if titles := sum(map(bool, map(used_width, sample[:at]))):
+            self.notes.append(f"left out {titles} row(s) above the header")
+        if len(self._book.sheetnames) > 1:
+            self.notes.append(f"read only the sheet {self.sheet!r}")
+
+    def _load(self, values: bool) -> Any:
+        try:
+            with zipfile.ZipFile(self._file) as archive:
+                size = sum(member.file_size for member in archive.infolist())
+            if size <= MAX_UNPACKED_BYTES:
+                with warnings.catch_warnings(action="ignore"):  # about styles that it lacks
+                    return openpyxl.load_workbook(self._file, read_only=True, data_only=values)
+        except Exception as error:  # openpyxl has no error type of its own for a bad file
+            raise DataError(
+                f"{self.name} is not an xlsx workbook, or has a password: {error}"
+            ) from error
+        raise DataError(
+            f"{self.name} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB. Save it as CSV."
+        )
+
+    def _choose_sheet(self, options: ReadOptions) -> str:
+        sheets: list[str] = [sheet.title for sheet in self._book.worksheets]
+        if options.sheet is not None:
+            for sheet in sheets:
+                if fold(sheet) == fold(options.sheet):
+                    return sheet
+            raise unknown_name("sheet", options.sheet, sheets)
+        shown = [sheet for sheet in sheets if self._book[sheet].sheet_state == "visible"]
+        samples = {sheet: self._sample(sheet) for sheet in shown}
+        filled = [sheet for sheet, rows in samples.items() if any(map(used_width, rows))]
+        wanted = options.columns or TEXT_COLUMNS
+        named = [
+            sheet
+            for sheet in filled
+            if names_any(samples[sheet][find_header(samples[sheet], options.columns)], wanted)
+        ]
+        candidates = named or filled or sheets[:1]
+        if len(candidates) > 1:
+            listed = ", ".join(map(repr, candidates))
+            raise DataError(f"{self.name} has the sheets {listed}. Choose one with --sheet.")
+        return candidates[0]
+
+    def _sample(self, sheet: str) -> list[list[str]]:
+        return [[cell.text for cell in row] for row in islice(self._rows(sheet), SAMPLE_ROWS)]
+
+    def _stored_rows(self, book: Any, sheet: str) -> Iterator[Any]:
+        book[sheet].reset_dimensions()
+        try:
+            yield from book[sheet].iter_rows()
+        except Exception as error:
+            raise DataError(f"{self.name} is damaged: {error}") from error
+
+    def _formula_rows(self, sheet: str) -> Iterator[tuple[int, Any]]:
+        yield from enumerate(self._stored_rows(self._load(values=False), sheet))
+
+    def _rows(self, sheet: str) -> Iterator[list[Cell]]:
+        formulas = self._formula_rows(sheet)
+        for index, stored in enumerate(self._stored_rows(self._book, sheet)):
+            if any(cell.value is None and not isinstance(cell, EmptyCell) for cell in stored):
+                # A formula that was never calculated has no value, so its own text is kept.
+                typed = next(row for other, row in formulas if other == index)
+                stored = [
+                    formula if cell.value is None and cell.data_type != "str" else cell
+                    for cell, formula in zip(stored, typed, strict=True)
+                ]
+            yield [Cell(_unescaped(cell.value), cell.number_format or "General") for cell in stored]
+
+    def chunks(self, only: Sequence[str] | None = None) -> Iterator[Chunk]:
+        rows = self._data_rows()
+        while cells := list(islice(rows, _CHUNK_ROWS)):
+            columns = [[cell.text for cell in column] for column in zip(*cells, strict=True)]
+            yield Chunk(pa.record_batch(columns, schema=self.schema), cells)
+
+    def _data_rows(self) -> Iterator[list[Cell]]:
+        width = len(self.names)
+        for number, row in islice(enumerate(self._rows(self.sheet), 1), self._first_row, None):
+            texts = [cell.text for cell in row]
+            if not used_width(texts):
+                self.blank_rows += 1
+            elif used_width(texts) > width:
+                reason = f"a cell lies right of the table's {width} column(s). Give it a header."
+                self._on_malformed(
+                    MalformedRow(self.name, number, reason, "\t".join(texts).encode())
+                )
+            else:
+                yield list(islice(chain(row, [Cell()] * width), width))
+
+
+def _unescaped(value: object) -> object:
+    if isinstance(value, str) and "_x00" in value:
+        return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
+    return getattr(value, "text", value)  # an array formula is an object
