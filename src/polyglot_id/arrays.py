@@ -19,10 +19,17 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
-def from_strings(strings: Sequence[str]) -> pa.Array:
-    encoded = [string.encode() for string in strings]
+def to_numpy(array: pa.Array) -> NDArray[Any]:
+    """An array of integers. The value of a null is arbitrary."""
+    kind = f"{'i' if pa.types.is_signed_integer(array.type) else 'u'}{array.type.byte_width}"
+    return np.frombuffer(array.buffers()[1], kind, array.offset + len(array))[array.offset :]
+
+
+def from_strings(strings: Sequence[str | None]) -> pa.Array:
+    encoded = [(string or "").encode() for string in strings]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    valid = from_numpy(np.array([string is not None for string in strings], bool)).buffers()[1]
+    buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
 
 
@@ -50,7 +57,8 @@ def string_buffers(array: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.int64
     """The bytes of a string array, and the offsets in them of its rows and of their end."""
     _, offsets, data = array.buffers()
     width = np.int64 if pa.types.is_large_string(array.type) else np.int32
-    bounds = np.frombuffer(offsets or bytes(8), width)[array.offset : array.offset + len(array) + 1]
+    bounds = np.frombuffer(offsets or bytes(8), width, array.offset + len(array) + 1)
+    bounds = bounds[array.offset :]
     return np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds.astype(np.int64)
 
 

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from polyglot_id.errors import needs_extra
 from polyglot_id.languages import UNDETERMINED, covered_codes, find_tag, language_name
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
 
 
 class Label(NamedTuple):
@@ -25,6 +32,8 @@ class Label(NamedTuple):
 NO_LANGUAGE = Label(UNDETERMINED)
 NO_LABEL = -1
 """The index of `NO_LANGUAGE` in any table of labels."""
+
+_NAME_COLUMNS = ("language", "script")
 
 
 class Detection:
@@ -100,6 +109,8 @@ class Detections(Sequence[Detection]):
     Row `i` is `labels[indices[i]]`; the index `NO_LABEL` stands for `und`.
     """
 
+    _row_index: Any = None
+
     def __init__(
         self,
         labels: Sequence[Label],
@@ -140,16 +151,67 @@ class Detections(Sequence[Detection]):
         return self._column("backend")
 
     def _column(self, field: str) -> list[str]:
-        values = [getattr(label, field) for label in (*self.labels, NO_LANGUAGE)]
-        column: list[str] = np.array(values, object)[self.indices].tolist()
+        column: list[str] = np.array(self._choices(field), object)[self.indices].tolist()
         return column
+
+    def _choices(self, field: str) -> list[str | None]:
+        return [getattr(label, field) for label in (*self.labels, NO_LANGUAGE)]
+
+    def _positions(self) -> NDArray[np.int32]:
+        """Each row's place in `_choices`."""
+        return self.indices % (len(self.labels) + 1)
+
+    def _number_columns(self) -> dict[str, NDArray[Any]]:
+        """The columns of a dataframe that follow `language` and `script`."""
+        return {"confidence": self.confidences}
+
+    def with_index(self, index: pandas.Index | None) -> Self:
+        """These answers, with the index that `to_pandas` gives them."""
+        if index is None:
+            return self
+        indexed = copy.copy(self)
+        indexed._row_index = index
+        return indexed
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """The columns `language`, `script` and `confidence`, with the index of the texts."""
+        with needs_extra("pandas"):
+            import pandas
+
+        names = {
+            field: pandas.Series(self._choices(field)).array.take(self._positions())
+            for field in _NAME_COLUMNS
+        }
+        return pandas.DataFrame(names | self._number_columns(), index=self._row_index)
+
+    def to_polars(self) -> polars.DataFrame:
+        """The columns `language`, `script` and `confidence`."""
+        with needs_extra("polars"):
+            import polars
+
+        names = {
+            field: polars.Series(self._choices(field), dtype=str).gather(self._positions())
+            for field in _NAME_COLUMNS
+        }
+        return polars.DataFrame(names | self._number_columns())
+
+    def to_arrow(self) -> pyarrow.Table:
+        """The columns `language`, `script` and `confidence`."""
+        with needs_extra("files"):
+            import pyarrow
+
+            from polyglot_id.arrays import from_numpy, from_strings
+
+        positions = from_numpy(self._positions())
+        names = {f: from_strings(self._choices(f)).take(positions) for f in _NAME_COLUMNS}
+        columns = names | {name: from_numpy(v) for name, v in self._number_columns().items()}
+        return pyarrow.Table.from_arrays(list(columns.values()), list(columns))
 
     def at_least(self, confidence: float) -> Detections:
         """These answers, with `und` in place of those below `confidence`."""
         keep = self.confidences >= confidence
-        return Detections(
-            self.labels, np.where(keep, self.indices, NO_LABEL), self.confidences * keep
-        )
+        indices = np.where(keep, self.indices, NO_LABEL)
+        return Detections(self.labels, indices, self.confidences * keep).with_index(self._row_index)
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -160,7 +222,8 @@ class Detections(Sequence[Detection]):
     def __getitem__(self, row: slice) -> Detections: ...
     def __getitem__(self, row: int | slice) -> Detection | Detections:
         if isinstance(row, slice):
-            return Detections(self.labels, self.indices[row], self.confidences[row])
+            part = Detections(self.labels, self.indices[row], self.confidences[row])
+            return part.with_index(None if self._row_index is None else self._row_index[row])
         index = self.indices[row]
         label = NO_LANGUAGE if index == NO_LABEL else self.labels[index]
         return Detection(label, float(self.confidences[row]))
