@@ -1,0 +1,1 @@
+"""What the character models share: `charcnn`, `bilstm` and `naive-bayes`."""

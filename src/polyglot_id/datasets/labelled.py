@@ -1,0 +1,74 @@
+"""Texts with a language each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from polyglot_id.errors import DataError
+from polyglot_id.inputs import as_text
+from polyglot_id.languages import Tag, covered_codes, find_tag
+
+LABEL_PREFIX = "__label__"
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """`labels[i]` is the language of `texts[i]`, spelt as the source spells it."""
+
+    texts: list[str]
+    labels: list[str]
+
+    @classmethod
+    def from_pairs(cls, pairs: Iterable[Any]) -> Labelled:
+        data = cls([], [])
+        for row, pair in enumerate(pairs):
+            if not (isinstance(pair, tuple | list) and len(pair) == 2):
+                raise TypeError(f"Row {row} is not a (text, label) pair. Try zip(texts, labels).")
+            text, label = pair
+            label = str(label) if isinstance(label, int) else as_text(label, row)
+            data.texts.append(as_text(text, row))
+            data.labels.append(label.strip().removeprefix(LABEL_PREFIX))
+        return data
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, rows: Iterable[int]) -> Labelled:
+        rows = list(rows)
+        return Labelled([self.texts[row] for row in rows], [self.labels[row] for row in rows])
+
+    def tags(self) -> list[Tag]:
+        by_label = {label: _tag(label) for label in set(self.labels)}
+        return [by_label[label] for label in self.labels]
+
+
+class LanguageFilter:
+    """The labels that a user's list of languages means: `sr` takes both scripts, `sr-Latn` one."""
+
+    def __init__(self, languages: Iterable[str]) -> None:
+        if isinstance(languages, str):
+            raise TypeError(f"languages= takes a list, such as [{languages!r}], not a string.")
+        self._wanted = {spelling: _tag(spelling) for spelling in languages}
+
+    def matching(self, labels: Iterable[str]) -> set[str]:
+        """Those of `labels` that are wanted. Every wanted language must be among them."""
+        tags = {label: _tag(label) for label in set(labels)}
+        kept = set()
+        for spelling, wanted in self._wanted.items():
+            found = {
+                label
+                for label, tag in tags.items()
+                if tag.language in covered_codes(wanted.language)
+                and (wanted.script is None or tag.script in (None, wanted.script))
+            }
+            if not found:
+                raise DataError(f"The data has no text in {spelling!r}. Check the languages.")
+            kept |= found
+        return kept
+
+
+def _tag(label: str) -> Tag:
+    """A label in our spelling. One that is no known language stays as it is."""
+    return find_tag(label) or Tag(label)

@@ -1,0 +1,82 @@
+"""Tell one kind of source from another, and read it."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from polyglot_id.datasets.corpus import has_sentences, read_corpus
+from polyglot_id.datasets.hub import download_dataset, is_hub_name
+from polyglot_id.datasets.labelled import Labelled, LanguageFilter
+from polyglot_id.errors import DataError, needs_extra
+
+if TYPE_CHECKING:
+    from polyglot_id.tables import ReadOptions
+
+Source = str | os.PathLike[str] | Labelled | Iterable[Any]
+"""A file, folder, glob or Hub data set; a dataframe or columns; or (text, label) pairs."""
+
+
+def read_labelled(
+    source: Source,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    *,
+    languages: Iterable[str] | None = None,
+    options: ReadOptions | None = None,
+    hub_split: str = "train",
+) -> Labelled:
+    """Read texts and their labels. Rows with no label are left out, with a warning.
+
+    Args:
+        source: A table, fastText's `__label__` lines, a folder of those or of text files named
+            for their language, a corpus, a Hub data set (`owner/name` or `owner/name:split`),
+            a dataframe, or (text, label) pairs.
+        text_column: The column of texts, if its name is not a usual one.
+        label_column: The column of labels, if its name is not a usual one.
+        languages: Keep only these.
+        options: How to read tables.
+        hub_split: The split of a Hub data set to read if `source` names none.
+    """
+    wanted = None if languages is None else LanguageFilter(languages)
+    is_path = isinstance(source, str | os.PathLike)
+    if isinstance(source, str | os.PathLike) and has_sentences(Path(source)):
+        data = read_corpus(Path(source), wanted)
+    else:
+        data = _read(source, text_column, label_column, options, hub_split)
+
+    if unlabelled := sum(
+        bool(text.strip()) for text, label in zip(data.texts, data.labels, strict=True) if not label
+    ):
+        warnings.warn(f"Left out {unlabelled:,} texts that have no label.", stacklevel=2)
+    kept = wanted.matching(data.labels) if wanted else set(data.labels) - {""}
+    data = data.take(row for row, label in enumerate(data.labels) if label in kept)
+    if not data:
+        raise DataError(f"{source if is_path else 'The data'} holds no labelled text.")
+    return data
+
+
+def _read(
+    source: Source,
+    text_column: str | None,
+    label_column: str | None,
+    options: ReadOptions | None,
+    hub_split: str,
+) -> Labelled:
+    if isinstance(source, Labelled):
+        return source
+    is_table = isinstance(source, Mapping) or hasattr(source, "columns")
+    if not (is_table or isinstance(source, str | os.PathLike)):
+        return Labelled.from_pairs(source)
+    with needs_extra("files"):
+        from polyglot_id.datasets.files import TableReader
+
+    reader = TableReader(text_column, label_column, options)
+    if isinstance(source, str) and is_hub_name(source):
+        return reader.read_files(download_dataset(source, hub_split))
+    if isinstance(source, str | os.PathLike):
+        return reader.read_path(os.fspath(source))
+    return reader.read_frame(source)

@@ -1,0 +1,54 @@
+"""A split as the character models learn from it: cleaned texts and class numbers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyglot_id.datasets import Labelled
+from polyglot_id.inputs import batches
+from polyglot_id.languages import Tag
+from polyglot_id.text.clean import clean
+from polyglot_id.training.split import Split
+
+# A few stray or mislabelled texts don't make their script one that the model knows.
+_LEAST_SCRIPT_SHARE = 0.02
+
+
+class Part(NamedTuple):
+    texts: list[str]
+    scripts: list[str | None]
+    targets: NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Examples:
+    classes: list[Tag]
+    train: Part
+    validation: Part
+
+    @classmethod
+    def of(cls, split: Split) -> Examples:
+        classes = sorted(set(split.train.tags()), key=lambda tag: (tag.language, tag.script or ""))
+        return cls(classes, _part(split.train, classes), _part(split.validation, classes))
+
+    def scripts(self) -> list[str]:
+        """The scripts that some class is written in."""
+        sizes = np.bincount(self.train.targets)
+        counts = Counter(zip(self.train.targets.tolist(), self.train.scripts, strict=True))
+        common = {s for (c, s), count in counts.items() if count >= _LEAST_SCRIPT_SHARE * sizes[c]}
+        return sorted(filter(None, common))
+
+
+def _part(data: Labelled, classes: list[Tag]) -> Part:
+    texts, scripts = [], []
+    for batch in batches(data.texts):
+        cleaned, found = clean(batch)
+        texts += cleaned
+        scripts += found
+    numbers = {tag: number for number, tag in enumerate(classes)}
+    return Part(texts, scripts, np.array([numbers[tag] for tag in data.tags()], np.int64))

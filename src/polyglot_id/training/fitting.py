@@ -1,0 +1,97 @@
+"""One way to call each model's trainer. Each saves its weights in a folder."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from polyglot_id.backends.characters.settings import (
+    SETTINGS,
+    NaiveBayesSettings,
+    NetworkSettings,
+)
+from polyglot_id.errors import UnknownNameError, needs_extra
+from polyglot_id.training.folder import WEIGHTS
+from polyglot_id.training.split import Split
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What training took. A resumed run counts all its sittings."""
+
+    seconds: float
+    cpu_seconds: float
+    device: str = "cpu"
+    history: list[dict[str, float]] = field(default_factory=list)
+
+
+class Fitter:
+    """Checks the settings, the device and the extras when it is made, before any data is read."""
+
+    def __init__(
+        self, backend: str, settings: Mapping[str, Any], device: str, seed: int, progress: bool
+    ) -> None:
+        self._backend, self._seed, self._progress = backend, seed, progress
+        if backend not in SETTINGS and settings:
+            raise UnknownNameError(f"{backend} has no settings, but got {', '.join(settings)}.")
+        self._settings = SETTINGS[backend].parse(settings) if backend in SETTINGS else None
+        self.detector_options = {}
+        if isinstance(self._settings, NetworkSettings):
+            with needs_extra("neural"):
+                from polyglot_id.backends.characters.devices import pick_device
+            self._device = pick_device(device)
+            self.detector_options["device"] = device
+        elif device not in ("auto", "cpu"):
+            raise ValueError(f"{backend} runs on the CPU only, not on {device!r}.")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return asdict(self._settings) if self._settings else {}
+
+    def fit(self, split: Split, folder: Path) -> Fit:
+        if isinstance(self._settings, NetworkSettings):
+            return self._fit_network(split, self._settings, folder)
+        if isinstance(self._settings, NaiveBayesSettings):
+            from polyglot_id.training.examples import Examples
+            from polyglot_id.training.naive_bayes import train_naive_bayes
+
+            examples = Examples.of(split)
+            return _timed(
+                partial(train_naive_bayes, examples, self._settings, self._seed, self._progress),
+                folder,
+            )
+        from polyglot_id.training.polyglot import train_on_texts
+
+        # It holds back a part of its own to calibrate on, so it learns from both of ours.
+        texts = split.train.texts + split.validation.texts
+        labels = split.train.labels + split.validation.labels
+        return _timed(partial(train_on_texts, texts, labels, progress=self._progress), folder)
+
+    def fit_corpus(self, corpus: Path, folder: Path) -> Fit:
+        from polyglot_id.training.polyglot import train_on_corpus
+
+        return _timed(partial(train_on_corpus, corpus, progress=self._progress), folder)
+
+    def _fit_network(self, split: Split, settings: NetworkSettings, folder: Path) -> Fit:
+        from polyglot_id.training.checkpoint import Checkpoint, fingerprint
+        from polyglot_id.training.examples import Examples
+        from polyglot_id.training.network import NetworkTrainer
+
+        checkpoint = Checkpoint(
+            folder / "checkpoint.safetensors", fingerprint(split, settings, self._seed)
+        )
+        trainer = NetworkTrainer(Examples.of(split), settings, self._seed, self._device, checkpoint)
+        trainer.run(self._progress)
+        trainer.best_model(self._backend).save(folder / WEIGHTS)
+        done = trainer.progress
+        return Fit(done.seconds, done.cpu_seconds, self._device.type, done.history)
+
+
+def _timed(make_model: Callable[[], Any], folder: Path) -> Fit:
+    start, cpu_start = time.perf_counter(), time.process_time()
+    make_model().save(folder / WEIGHTS)
+    return Fit(time.perf_counter() - start, time.process_time() - cpu_start)

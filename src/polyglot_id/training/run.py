@@ -1,0 +1,131 @@
+"""A training run from start to finish: read, split, fit, test, report and save."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tqdm import tqdm
+
+from polyglot_id.datasets import Labelled, Source, read_labelled
+from polyglot_id.datasets.corpus import read_credits
+from polyglot_id.detector import Detector
+from polyglot_id.errors import needs_extra, unknown_name
+from polyglot_id.evaluation.metrics import Scores, score
+from polyglot_id.registry import DEFAULT_BACKEND
+from polyglot_id.results import Detections
+from polyglot_id.training import folder as files
+from polyglot_id.training.card import model_card
+from polyglot_id.training.fitting import Fitter
+from polyglot_id.training.report import TrainingRun, save_report
+from polyglot_id.training.split import DEFAULT_SHARES, Splitter
+
+if TYPE_CHECKING:
+    from polyglot_id.tables import ReadOptions
+
+BACKENDS = (DEFAULT_BACKEND, "charcnn", "bilstm", "naive-bayes")
+_TEST_BATCH = 2048
+
+
+def train(
+    backend: str,
+    data: Source,
+    output: str | os.PathLike[str],
+    *,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    languages: Iterable[str] | None = None,
+    max_per_label: int | None = None,
+    split: Sequence[float] = DEFAULT_SHARES,
+    seed: int = 0,
+    device: str = "auto",
+    restart: bool = False,
+    progress: bool = True,
+    reading: ReadOptions | None = None,
+    **settings: Any,
+) -> TrainingRun:
+    """Train a model, test it on held-out text, and save it with its report.
+
+    Args:
+        backend: `polyglot`, `charcnn`, `bilstm` or `naive-bayes`.
+        data: Anything that `polyglot_id.datasets.read_labelled` reads.
+        output: The model's folder. A model already there is moved to `previous/` in it,
+            once the new one is complete.
+        text_column: The column of texts, if its name is not a usual one.
+        label_column: The column of labels, if its name is not a usual one.
+        languages: Train on only these.
+        max_per_label: Use at most this many texts of each label.
+        split: The shares of the training, validation and test parts.
+        seed: Fixes the split, the first weights and the order of batches.
+        device: `auto`, `cpu`, `cuda`, `cuda:1` or `mps`.
+        restart: Discard an interrupted run in `output`, rather than resume it.
+        progress: Show progress bars.
+        reading: How to read tables.
+        **settings: The model's own settings, such as `epochs=`.
+    """
+    if backend not in BACKENDS:
+        raise unknown_name("trainable backend", backend, BACKENDS)
+    splitter = Splitter(tuple(split), seed, max_per_label)
+    fitter = Fitter(backend, settings, device, seed, progress)
+    folder = Path(output).expanduser()
+    files.check_output(folder)
+    path = Path(data) if isinstance(data, str | os.PathLike) else None
+
+    if backend == DEFAULT_BACKEND and path and _is_corpus(path):
+        if languages is not None or splitter != Splitter():
+            raise ValueError(
+                "polyglot learns from the whole of a corpus, so it takes no languages, "
+                "max_per_label, split or seed. To limit its answers, use Detector(languages=)."
+            )
+        parts = None
+    else:
+        with needs_extra("train"):  # found out now, not after hours of training
+            for module in ("sklearn", "matplotlib", "markupsafe"):
+                import_module(module)
+        parts = splitter.split(
+            read_labelled(data, text_column, label_column, languages=languages, options=reading)
+        )
+
+    with files.workspace(folder, restart) as work:
+        fit = fitter.fit(parts, work) if parts else fitter.fit_corpus(Path(path or ""), work)
+        detector = Detector(backend, model=work / files.WEIGHTS, **fitter.detector_options)
+        scores, seconds = _test(detector, parts.test, progress) if parts else (None, None)
+        run = TrainingRun(
+            backend=backend,
+            model=folder,
+            languages=detector.languages,
+            settings=fitter.settings,
+            seed=seed,
+            texts={name: len(part) for name, part in parts._asdict().items()} if parts else {},
+            fit=fit,
+            model_bytes=(work / files.WEIGHTS).stat().st_size,
+            scores=scores,
+            seconds_per_text=seconds,
+        )
+        save_report(run, work)
+        (work / files.CARD).write_text(model_card(run, read_credits(path) if path else {}), "utf-8")
+    return run
+
+
+def _is_corpus(path: Path) -> bool:
+    from polyglot_id.training.polyglot import is_corpus
+
+    return is_corpus(path)
+
+
+def _test(detector: Detector, data: Labelled, progress: bool) -> tuple[Scores, float]:
+    """The scores, and the seconds that `detect_batch` took for each text."""
+    detector.detect_batch(data.texts[:8])  # compiling is no part of the time
+    parts, seconds = [], 0.0
+    with tqdm(desc="Testing", total=len(data), unit="text", disable=not progress) as bar:
+        for first in range(0, len(data), _TEST_BATCH):
+            start = time.perf_counter()
+            parts.append(detector.detect_batch(data.texts[first : first + _TEST_BATCH]))
+            seconds += time.perf_counter() - start
+            bar.update(len(parts[-1]))
+    found = Detections.concat(parts)
+    return score(data.texts, data.labels, found, detector.languages), seconds / len(data)

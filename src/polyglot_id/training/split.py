@@ -1,0 +1,98 @@
+"""A seeded, stratified split into training, validation and test parts."""
+
+from __future__ import annotations
+
+import math
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import NamedTuple
+
+from polyglot_id.datasets import Labelled
+from polyglot_id.errors import DataError
+from polyglot_id.languages import UNDETERMINED, Tag
+from polyglot_id.text.batch import encode
+
+DEFAULT_SHARES = (70, 15, 15)
+MAX_LABELS = 2500
+"""More than the largest public language identifiers have. Beyond it, the column is a wrong one."""
+
+
+class Split(NamedTuple):
+    train: Labelled
+    validation: Labelled
+    test: Labelled
+
+
+@dataclass(frozen=True)
+class Splitter:
+    shares: tuple[float, ...] = DEFAULT_SHARES
+    seed: int = 0
+    max_per_label: int | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.shares) != 3 or not all(0 < share < math.inf for share in self.shares):
+            raise ValueError(f"split takes three shares above 0, as in 70,15,15: {self.shares}.")
+        if not (isinstance(self.seed, int) and 0 <= self.seed < 2**63):
+            raise ValueError(f"seed must be a whole number from 0 up, not {self.seed!r}.")
+        most = self.max_per_label
+        if not (most is None or (isinstance(most, int) and most >= 3)):
+            raise ValueError(f"max_per_label must be a whole number from 3 up, not {most!r}.")
+
+    def split(self, data: Labelled) -> Split:
+        """Split each label's distinct texts. The order of the rows makes no difference."""
+        rows_by_tag = self._distinct_rows(data)
+        _check_labels(rows_by_tag)
+        parts: tuple[list[int], ...] = ([], [], [])
+        for rows in rows_by_tag.values():
+            rows = rows[: self.max_per_label]
+            validation, test = self._held_out(len(rows))
+            parts[0].extend(rows[validation + test :])
+            parts[1].extend(rows[:validation])
+            parts[2].extend(rows[validation : validation + test])
+        return Split(*map(data.take, parts))
+
+    def _distinct_rows(self, data: Labelled) -> dict[Tag, list[int]]:
+        """Texts that differ only in case or spacing count as one, with their commonest label."""
+        tags = data.tags()
+        copies: dict[bytes, list[int]] = {}
+        for row, text in enumerate(data.texts):
+            plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+            if plain and tags[row].language != UNDETERMINED:
+                digest = blake2b(encode(f"{self.seed} {plain}"), digest_size=16).digest()
+                copies.setdefault(digest, []).append(row)
+
+        rows_by_tag: dict[Tag, list[int]] = {}
+        for _, rows in sorted(copies.items()):  # sorting by hash is the shuffle
+            if len(rows) > 1:
+                votes = Counter(tags[row] for row in rows)
+                rows.sort(key=lambda row: (-votes[tags[row]], data.labels[row], data.texts[row]))
+            rows_by_tag.setdefault(tags[rows[0]], []).append(rows[0])
+        return rows_by_tag
+
+    def _held_out(self, count: int) -> tuple[int, int]:
+        """Each part gets a text if there are three; training is served first."""
+        if count < 3:
+            return 0, 0
+        total = sum(self.shares)
+        validation, test = (max(round(count * share / total), 1) for share in self.shares[1:])
+        validation = min(validation, count - 2)
+        return validation, min(test, count - 1 - validation)
+
+
+def _check_labels(rows_by_tag: dict[Tag, list[int]]) -> None:
+    languages = sorted({tag.language for tag in rows_by_tag})
+    if len(languages) < 2:
+        found = f"only {languages[0]!r}" if languages else "none"
+        raise DataError(f"Training needs text in at least two languages, but the data has {found}.")
+    if len(rows_by_tag) > MAX_LABELS:
+        raise DataError(
+            f"The data has {len(rows_by_tag):,} labels, and the limit is {MAX_LABELS:,}. "
+            "Check that --label-column names the column of languages."
+        )
+    if sum(len(rows) >= 3 for rows in rows_by_tag.values()) < 2:
+        raise DataError(
+            "Too little data: at least two labels need three distinct texts each, one for each "
+            "part. Add texts, or check --text-column and --label-column."
+        )
