@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from polyglot_id.errors import DataError, needs_extra
 from polyglot_id.languages import UNDETERMINED, covered_codes, find_tag
@@ -115,6 +115,39 @@ class Scores:
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for `json.dump`."""
         return dataclasses.asdict(self)
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Scores:
+        values = {field.name: saved[field.name] for field in dataclasses.fields(cls)}
+        values.update(
+            {
+                "main": tuple(saved["main"]),
+                "languages": {k: LanguageScores(**v) for k, v in saved["languages"].items()},
+                "other": LanguageScores(**saved["other"]),
+                "confusions": [Confusion(**each) for each in saved["confusions"]],
+                "by_length": [LengthBand(**each) for each in saved["by_length"]],
+                "calibration": [CalibrationBin(**each) for each in saved["calibration"]],
+                "worst_errors": [Mistake(**each) for each in saved["worst_errors"]],
+            }
+        )
+        return cls(**values)
+
+
+def f_score(
+    precision: ArrayLike, recall: ArrayLike, speed: ArrayLike, beta: float, gamma: float
+) -> Any:
+    """The harmonic mean of precision, recall and speed, weighted 1, `beta`² and `gamma`².
+
+    It is F-beta when `gamma` is 0. It takes numbers from 0 to 1, or arrays of them.
+
+    >>> f_score(0.5, 1.0, 0.25, beta=1, gamma=1) == 3 / (2 + 1 + 4)
+    True
+    """
+    terms = ((1.0, precision), (beta**2, recall), (gamma**2, speed))
+    with np.errstate(divide="ignore"):  # a measure of 0 makes the mean 0, unless its weight is 0
+        inverse = sum(np.divide(weight, measure) for weight, measure in terms if weight)
+    mean = (1 + beta**2 + gamma**2) / inverse
+    return mean if np.ndim(mean) else float(mean)
 
 
 def gold_codes(labels: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ import base64
 import io
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from polyglot_id.errors import needs_extra
 from polyglot_id.evaluation.html import Markup
@@ -15,6 +16,7 @@ with needs_extra("evaluate"):
     import matplotlib
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
     from matplotlib.text import Text
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -39,6 +41,15 @@ def panels(
         axes.grid(alpha=0.25)
         axes.set_axisbelow(True)
     return figure, grid
+
+
+def legend(figure: Figure, entries: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
+    """A key beside the figure, from names and the styles of their lines."""
+    if entries:
+        lines = [Line2D([], [], **style) for _, style in entries]
+        figure.legend(
+            lines, [name for name, _ in entries], loc="outside right upper", frameon=False
+        )
 
 
 def svg(figure: Figure) -> bytes:

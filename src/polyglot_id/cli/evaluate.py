@@ -1,0 +1,138 @@
+"""`polyglot-id evaluate`."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from polyglot_id.cli.options import comma_separated, key_values
+from polyglot_id.cli.reading import reading_options
+from polyglot_id.detector import Detector
+from polyglot_id.registry import DEFAULT_BACKEND
+
+if TYPE_CHECKING:
+    from polyglot_id.tables import ReadOptions
+
+OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+@click.command()
+@click.argument("data")
+@click.option(
+    "-b",
+    "--backend",
+    "backends",
+    multiple=True,
+    default=[DEFAULT_BACKEND],
+    metavar="[NAME=]BACKEND",
+    help="A backend to measure; repeat it. NAME tells two of one kind apart.",
+)
+@click.option(
+    "--option",
+    "options",
+    multiple=True,
+    metavar="[NAME.]KEY=VALUE",
+    help="An option of one backend, as in fasttext.model=lid.176.ftz, or of all.",
+)
+@click.option("-l", "--languages", multiple=True, metavar="CODES", help="Allow only these answers.")
+@click.option(
+    "--corpus",
+    "corpora",
+    multiple=True,
+    help="Read DATA as records, this way: weighted, T, Greedy..., paper (its 11) or all.",
+)
+@click.option("--text-column")
+@click.option("--label-column")
+@click.option("--title-column")
+@click.option("--abstract-column")
+@click.option("--journal-column")
+@click.option(
+    "--main",
+    type=click.IntRange(1),
+    default=11,
+    show_default=True,
+    help='How many of the most frequent languages stay out of "other".',
+)
+@click.option("--json", "json_path", type=OUTPUT, help="Save every figure, for `simulate` too.")
+@click.option("--html", "html_path", type=OUTPUT, help="Save a report with plots.")
+@reading_options
+def command(
+    data: str,
+    backends: tuple[str, ...],
+    options: tuple[str, ...],
+    languages: tuple[str, ...],
+    corpora: tuple[str, ...],
+    text_column: str | None,
+    label_column: str | None,
+    main: int,
+    json_path: Path | None,
+    html_path: Path | None,
+    reading: ReadOptions,
+    **field_columns: str | None,
+) -> None:
+    """Compare detectors on DATA: labelled texts or, with --corpus, labelled records.
+
+    If a backend fails, the others' results are kept and the exit status is 1.
+    """
+    # Importing the report finds a missing extra now, rather than after the work.
+    from polyglot_id.evaluation import evaluate, report, simulate  # noqa: F401
+
+    check_outputs([json_path, html_path], [data])
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: click.echo(f"Note: {message}", err=True)
+        study = evaluate(
+            data,
+            _builders(comma_separated(backends), key_values(options), comma_separated(languages)),
+            corpora=comma_separated(corpora) or None,
+            text_column=text_column,
+            label_column=label_column,
+            columns={key.removesuffix("_column"): name for key, name in field_columns.items()},
+            main=main,
+            options=reading,
+            save=json_path,
+            progress=True,
+        )
+    if html_path and study.procedures:
+        study.save_html(html_path, simulate(study) if len(study.procedures) > 1 else None)
+    click.echo(str(study))
+    if study.failures:
+        raise click.ClickException(f"These did not finish: {', '.join(study.failures)}.")
+
+
+def check_outputs(outputs: list[Path | None], inputs: list[str]) -> None:
+    """Refuse, before any work, an output that would replace an input or can't be written."""
+    taken = {Path(name).resolve() for name in inputs}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise click.UsageError(f"{path} is an input or the other output. Choose another name.")
+        taken.add(path.resolve())
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+        if not (path.exists() or (folder.is_dir() and os.access(folder, os.W_OK))):
+            raise click.UsageError(f"{path} can't be written: {folder} is no writable folder.")
+
+
+def _builders(
+    specifications: list[str], options: dict[str, Any], languages: list[str]
+) -> dict[str, Callable[[], Detector]]:
+    backends = {}
+    for specification in dict.fromkeys(specifications):
+        name, _, backend = specification.partition("=")
+        if name in backends:
+            raise click.UsageError(f"Two backends are named {name!r}. Give each its own NAME.")
+        backends[name] = backend or name
+    settings: dict[str, dict[str, Any]] = {
+        name: {"languages": languages or None} for name in backends
+    }
+    for key, value in sorted(options.items(), key=lambda option: "." in option[0]):
+        name, _, option = key.rpartition(".")
+        if name and name not in backends:
+            raise click.UsageError(f"--option {key} names none of: {', '.join(backends)}.")
+        for each in [name] if name else backends:
+            settings[each][option] = value
+    return {name: partial(Detector, backends[name], **settings[name]) for name in backends}

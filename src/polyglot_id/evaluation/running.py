@@ -1,0 +1,202 @@
+"""`evaluate`: run detectors on a labelled sample, timing them and scoring their answers."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from polyglot_id.detector import Detector
+from polyglot_id.errors import DataError, PolyglotError, needs_extra
+from polyglot_id.evaluation.metrics import MAIN_LANGUAGES, score
+from polyglot_id.evaluation.samples import Sample, read_labelled_records, read_texts
+from polyglot_id.evaluation.study import Procedure, Study, procedure_name
+from polyglot_id.records import CORPORA, DEFAULT_CORPUS, PAPER_CORPORA, find_corpus
+from polyglot_id.registry import DEFAULT_BACKEND
+from polyglot_id.results import Detections
+
+if TYPE_CHECKING:
+    from polyglot_id.tables import ReadOptions
+
+Candidate = str | Detector | Callable[[], Detector]
+"""A backend's name, a detector, or a function that builds one so that its loading is timed."""
+
+_CORPUS_SETS = {"all": CORPORA, "paper": tuple(PAPER_CORPORA)}
+
+# One pass of a few milliseconds is mostly noise, so quick ones are repeated and the best is kept.
+_REPEAT_SECONDS = 3.0
+_MOST_PASSES = 25
+# Beyond this, loading is a small part of a run, and a second run would cost more than it tells.
+_LONG_SECONDS = 60.0
+# A backend whose second run takes under this share of its first was still loading in the first.
+_STILL_LOADING = 0.67
+# A backend that computes for less of its time waits on a service, which may charge for each text.
+_WAITING = 0.1
+
+
+def evaluate(
+    data: Any,
+    backends: Candidate | Iterable[Candidate] | Mapping[str, Candidate] = DEFAULT_BACKEND,
+    *,
+    corpora: str | Iterable[str] | None = None,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    columns: Mapping[str, str | None] | None = None,
+    main: int = MAIN_LANGUAGES,
+    options: ReadOptions | None = None,
+    save: str | os.PathLike[str] | None = None,
+    progress: bool = False,
+) -> Study:
+    """Measure each backend on labelled texts or, with `corpora`, on each corpus of records.
+
+    A backend that fails is listed in the study's `failures`, and the others go on.
+
+    Args:
+        data: A file or folder, a dataframe, (text, label) pairs, or records as dicts.
+        backends: Names or detectors. A mapping gives each its name in the results.
+        corpora: For records: corpora by name, `"paper"` for its 11, or `"all"` for ours too.
+        text_column: The column of texts, if its name is not a usual one.
+        label_column: The column of gold labels, if its name is not a usual one.
+        columns: The column of a record's `title`, `abstract` or `journal`, likewise.
+        main: How many of the most frequent languages are left out of the group `other`.
+        options: How to read tables.
+        save: A JSON file, written after each backend so that an interruption loses only one.
+        progress: Show a progress bar on a terminal.
+    """
+    with needs_extra("evaluate"):
+        import sklearn  # noqa: F401  # a missing extra must not wait for the first backend
+    from tqdm import tqdm
+
+    candidates = _named(backends)
+    if main < 1:
+        raise DataError(f"main must be 1 or more, not {main!r}.")
+    chosen: Sequence[str | None] = [None]
+    if corpora is None and not any((columns or {}).values()):
+        sample = read_texts(data, text_column, label_column, options)
+    elif text_column:
+        raise DataError("Records have no text column. Use --title-column, or leave out --corpus.")
+    else:
+        chosen = _corpora(DEFAULT_CORPUS if corpora is None else corpora)
+        sample = read_labelled_records(data, columns, label_column, options)
+
+    study = Study(sample.gold, sample.groups, [], {}, {}, {})
+    total = len(candidates) * len(chosen)
+    with tqdm(total=total, unit="procedure", disable=None if progress else True) as bar:
+        for finished, (name, candidate) in enumerate(candidates.items(), 1):
+            bar.set_description(name)
+            with _noting_failure(study, name):
+                _run_backend(study, name, candidate, sample, chosen, main, bar.update)
+            bar.update(finished * len(chosen) - bar.n)
+            if save is not None and study.procedures:
+                study.save_json(save)
+    return study
+
+
+def _named(
+    backends: Candidate | Iterable[Candidate] | Mapping[str, Candidate],
+) -> dict[str, Candidate]:
+    if isinstance(backends, Mapping):
+        named = dict(backends)
+    else:
+        named = {}
+        is_one = isinstance(backends, str) or not isinstance(backends, Iterable)
+        for each in [backends] if is_one else backends:  # type: ignore[union-attr]
+            name = each.backend if isinstance(each, Detector) else each
+            if not isinstance(name, str) or name in named:
+                raise DataError(
+                    f"Give each backend a name of its own, as in {{'small': ..., 'large': ...}}: "
+                    f"{name!r} has none."
+                )
+            named[name] = each
+    if not named:
+        raise DataError("Name at least one backend to evaluate.")
+    return named
+
+
+def _corpora(names: str | Iterable[str]) -> list[str]:
+    chosen = [
+        corpus
+        for name in ([names] if isinstance(names, str) else names)
+        for corpus in _CORPUS_SETS.get(name.lower()) or [find_corpus(name)]
+    ]
+    if not chosen:
+        raise DataError("Name at least one corpus, or 'all'.")
+    return list(dict.fromkeys(chosen))
+
+
+@contextmanager
+def _noting_failure(study: Study, name: str) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:  # some libraries exit when they can't load
+        explained = isinstance(error, PolyglotError)
+        study.failures[name] = str(error) if explained else f"{type(error).__name__}: {error}"
+
+
+def _run_backend(
+    study: Study,
+    name: str,
+    candidate: Candidate,
+    sample: Sample,
+    corpora: Sequence[str | None],
+    main: int,
+    advance: Callable[[], object],
+) -> None:
+    started = time.perf_counter()
+    if isinstance(candidate, str):
+        detector = Detector(candidate)
+    else:
+        detector = candidate if isinstance(candidate, Detector) else candidate()
+    sample.one_of_each_language().detect(detector, corpora[0])
+    study.load_seconds[name] = time.perf_counter() - started
+    study.languages[name] = list(detector.languages)
+
+    timer = _Timer(sample, detector)
+    answers = {}
+    for corpus in corpora:
+        with _noting_failure(study, procedure_name(name, corpus)):
+            answers[corpus] = timer.run(corpus)
+        advance()
+    with _noting_failure(study, name):  # the first pass's results stand if a later one fails
+        study.load_seconds[name] += timer.repeat()
+    for corpus, found in answers.items():
+        scores = score(sample.texts(corpus), sample.gold, found, detector.languages, main=main)
+        confidences = found.confidences.round(6).tolist()
+        study.procedures.append(
+            Procedure(name, corpus, timer.best[corpus], scores, found.languages, confidences)
+        )
+
+
+class _Timer:
+    """Wall-clock times from the rows in memory to the answers, corpus building included."""
+
+    def __init__(self, sample: Sample, detector: Detector) -> None:
+        self._sample = sample
+        self._detector = detector
+        self._started = time.perf_counter(), time.process_time()
+        self.best: dict[str | None, float] = {}
+
+    def run(self, corpus: str | None) -> Detections:
+        started = time.perf_counter()
+        found = self._sample.detect(self._detector, corpus)
+        seconds = time.perf_counter() - started
+        self.best[corpus] = min(seconds, self.best.get(corpus, seconds))
+        return found
+
+    def repeat(self) -> float:
+        """Improve on the first pass's times, and return the part of them that was loading."""
+        first = dict(self.best)
+        elapsed = time.perf_counter() - self._started[0]
+        if not first or time.process_time() - self._started[1] < _WAITING * elapsed:
+            return 0.0
+        leading = next(iter(first))
+        if first[leading] < _LONG_SECONDS:
+            self.run(leading)
+        was_loading = self.best[leading] < _STILL_LOADING * first[leading]
+        affordable = int(_REPEAT_SECONDS / sum(first.values()))
+        for _ in range(min(max(affordable, was_loading and len(first) > 1), _MOST_PASSES)):
+            for corpus in first:  # in turns, so that a busy moment slows them all alike
+                self.run(corpus)
+        return sum(first.values()) - sum(self.best.values()) if was_loading else 0.0

@@ -1,0 +1,191 @@
+"""Studies and simulations as rows and sentences, for the terminal and for reports."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from polyglot_id.errors import needs_extra
+from polyglot_id.evaluation.simulation import Estimate, Simulation
+from polyglot_id.evaluation.study import Procedure, Study
+
+with needs_extra("evaluate"):
+    from tabulate import tabulate
+
+_MOST_CODES_LISTED = 12
+_CONFUSIONS_LISTED = 3
+
+
+class Grid(NamedTuple):
+    """A table whose first `text_columns` are text, and the rest numbers."""
+
+    header: list[str]
+    rows: list[list[str]]
+    text_columns: int = 1
+
+    def text(self, style: str = "simple") -> str:
+        sides = ["left" if i < self.text_columns else "right" for i in range(len(self.header))]
+        return tabulate(self.rows, self.header, style, colalign=sides, disable_numparse=True)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:,.1f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
+def overall_grid(study: Study, procedures: Sequence[Procedure]) -> Grid:
+    header = ["Procedure", "Accuracy", "Errors", "Macro-F1", "FPR", "ECE", "Time", "Speed", "Load"]
+    rows = [
+        [
+            each.name,
+            f"{each.scores.accuracy:.2%}",
+            f"{each.scores.errors:,}",
+            f"{each.scores.macro_f1:.2%}",
+            f"{each.scores.false_positive_rate:.3%}",
+            f"{each.scores.calibration_error:.3f}",
+            duration(each.seconds),
+            f"{study.speed(each):.2g}",
+            duration(study.load_seconds[each.backend]),
+        ]
+        for each in procedures
+    ]
+    return Grid(header, rows)
+
+
+def corpus_grid(study: Study) -> Grid:
+    """Accuracy, with a row for each corpus and a column for each backend."""
+    backends = list(dict.fromkeys(each.backend for each in study.procedures))
+    cells = {
+        (each.corpus, each.backend): f"{each.scores.accuracy:.1%}" for each in study.procedures
+    }
+    rows = [
+        [str(corpus), *(cells.get((corpus, backend), "–") for backend in backends)]
+        for corpus in dict.fromkeys(each.corpus for each in study.procedures)
+    ]
+    return Grid(["Corpus", *backends], rows)
+
+
+def language_grid(procedures: Sequence[Procedure]) -> Grid:
+    """Precision, recall and F1 in percent, for the main languages and `other`."""
+    rows = []
+    for code, group in procedures[0].scores.groups.items():
+        cells = [each.scores.groups[code] for each in procedures]
+        shown = [
+            " ".join(f"{100 * value:5.1f}" for value in (cell.precision, cell.recall, cell.f1))
+            if cell.supported
+            else "not supported"
+            for cell in cells
+        ]
+        rows.append([code, f"{group.texts:,}", *shown])
+    return Grid(["Language", "Rows", *(each.name for each in procedures)], rows)
+
+
+def caveats(study: Study) -> list[str]:
+    """A line for each backend that lacks some of the sample's languages, and for each failure."""
+    lines = []
+    for each in study.best_of_each_backend():
+        if codes := each.scores.unsupported:
+            rows = sum(each.scores.languages[code].texts for code in codes)
+            more = len(codes) - _MOST_CODES_LISTED
+            listed = ", ".join(codes[:_MOST_CODES_LISTED]) + f" and {more} more" * (more > 0)
+            lines.append(f"{each.backend} lacks {listed}: {rows:,} rows, counted as misses.")
+    return [*lines, *(f"{name} failed: {error}" for name, error in study.failures.items())]
+
+
+def _confusions(procedure: Procedure) -> str:
+    wrong = [pair for pair in procedure.scores.confusions if pair.gold != pair.answer]
+    listed = [f"{pair.gold} as {pair.answer} ({pair.texts})" for pair in wrong[:_CONFUSIONS_LISTED]]
+    return f"{procedure.name}: {', '.join(listed) or 'none'}"
+
+
+def study_text(study: Study) -> str:
+    parts = []
+    if best := study.best_of_each_backend():
+        parts += [
+            overall_grid(study, study.ranked()).text(),
+            "FPR: false-positive rate. ECE: calibration error. Speed: 1 is the fastest.",
+            "Precision, recall and F1, in percent:\n" + language_grid(best).text(),
+            "\n  ".join(["Commonest confusions:", *map(_confusions, best)]),
+        ]
+    return _printable("\n\n".join(filter(None, [*parts, "\n".join(caveats(study))])))
+
+
+def estimate_grid(estimates: Sequence[Estimate]) -> Grid:
+    rows = [
+        [
+            f"{each.gamma:g}",
+            f"{each.beta:g}",
+            each.procedure,
+            f"{each.map:.4f}",
+            f"{each.low:.4f} to {each.high:.4f}",
+            f"{each.win_ratio:.1%}",
+        ]
+        for each in estimates
+    ]
+    return Grid(["γ", "β", "Procedure", "MAP", "95% interval", "Win ratio"], rows, 3)
+
+
+def simulation_method(simulation: Simulation) -> str:
+    method = (
+        f"{simulation.draws:,} draws of {simulation.database}, with seed {simulation.seed}. "
+        "β is the weight of recall and γ that of speed, against precision."
+    )
+    if simulation.coverage < 1:
+        method += (
+            f" The sample has rows for the languages and metadata groups of "
+            f"{simulation.coverage:.1%} of the database. The rest is left out."
+        )
+    return method
+
+
+def recommendation(simulation: Simulation) -> str:
+    """What to use when precision and recall count alike, and where that changes."""
+    even = min(simulation.betas, key=lambda beta: abs(beta - 1))
+    best, *others = simulation.ranked(even, simulation.gammas[0])
+    if not others:
+        return f"Use {best.procedure}: nothing else was compared with it."
+    advice = [f"Use {best.procedure}."]
+    exceptions: dict[str, dict[str, list[float]]] = {}
+    for gamma in simulation.gammas:
+        row = [simulation.winner(beta, gamma) for beta in simulation.betas]
+        for name, run in groupby(row, lambda each: each.procedure):
+            if name != best.procedure:
+                where = _beta_range([each.beta for each in run], simulation.betas)
+                exceptions.setdefault(name, {}).setdefault(where, []).append(gamma)
+    if not exceptions:
+        advice.append("It scores highest at every β and γ.")
+    for name, places in exceptions.items():
+        conditions = ", or ".join(_gamma_list(gammas) + where for where, gammas in places.items())
+        advice.append(f"Use {name} instead {conditions}.")
+    if best.win_ratio < 0.5:
+        advice.append(
+            f"At β = {even:g} and γ = {best.gamma:g}, {best.procedure} wins only "
+            f"{best.win_ratio:.0%} of the draws: the sample is too small to tell it "
+            f"from {others[0].procedure}."
+        )
+    return " ".join(advice)
+
+
+def _beta_range(betas: list[float], grid: Sequence[float]) -> str:
+    if len(betas) == len(grid):
+        return ""
+    return f" and β is {betas[0]:g}" + (f" to {betas[-1]:g}" if len(betas) > 1 else "")
+
+
+def _gamma_list(gammas: list[float]) -> str:
+    listed = f"γ = {', '.join(f'{gamma:g}' for gamma in gammas)}"
+    if min(gammas) > 0:
+        return f"if speed counts ({listed})"
+    return "if speed does not count" if max(gammas) == 0 else f"if {listed}"
+
+
+def simulation_text(simulation: Simulation) -> str:
+    table = "The highest score at each β and γ:\n" + estimate_grid(simulation.winners).text()
+    return _printable(
+        "\n\n".join([simulation_method(simulation), table, simulation.recommendation])
+    )
+
+
+def _printable(text: str) -> str:
+    """Labels come from users' files, and must not steer the terminal."""
+    return "".join(each if each.isprintable() or each == "\n" else "\ufffd" for each in text)
