@@ -15,7 +15,7 @@ from typing import Any
 
 from polyglot_id.adapter import Adapter
 from polyglot_id.backend import ArrayBackend
-from polyglot_id.inputs import as_text, batches
+from polyglot_id.inputs import as_text, batches, row_index
 from polyglot_id.policy import Policy
 from polyglot_id.registry import DEFAULT_BACKEND, Entry, create_backend, find_entry
 from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Spans
@@ -38,7 +38,15 @@ class Detector:
         **options: The backend's own options, such as `model=`.
     """
 
-    __slots__ = ("_entry", "_identity", "_languages", "_min_confidence", "_recipe", "_selector")
+    __slots__ = (
+        "_backend",
+        "_entry",
+        "_identity",
+        "_languages",
+        "_min_confidence",
+        "_recipe",
+        "_selector",
+    )
 
     def __init__(
         self,
@@ -75,11 +83,23 @@ class Detector:
     def _build(self, entry: Entry, recipe: dict[str, Any], identity: bytes) -> None:
         created = create_backend(recipe["backend"], entry, recipe["options"], _OWN_OPTIONS)
         backend = created if isinstance(created, ArrayBackend) else Adapter(created)
-        known = frozenset(backend.languages)
-        policy = Policy.parse(recipe["languages"], recipe["priors"], known)
+        policy = Policy.parse(recipe["languages"], recipe["priors"], frozenset(backend.languages))
+        # An ensemble swaps its members' names for detectors, which workers can rebuild.
+        options = recipe["options"] | getattr(created, "pinned_options", {})
+        self._bind(entry, backend, policy, recipe | {"options": options}, identity)
+
+    def _bind(
+        self,
+        entry: Entry,
+        backend: ArrayBackend,
+        policy: Policy,
+        recipe: dict[str, Any],
+        identity: bytes,
+    ) -> None:
         self._entry = entry
+        self._backend = backend
         self._identity = identity
-        self._languages = tuple(sorted(policy.allowed or known))
+        self._languages = tuple(sorted(policy.allowed or backend.languages))
         self._min_confidence: float = recipe["min_confidence"]
         self._selector = backend.bind(policy, recipe["backend"])
         self._recipe: dict[str, Any] = recipe | {
@@ -126,7 +146,8 @@ class Detector:
 
     def detect_batch(self, texts: Iterable[str | None]) -> Detections:
         """The language of each text, in order. Far quicker than `detect` in a loop."""
-        return Detections.concat(list(self._select_all(batches(texts))))
+        found = Detections.concat(list(self._select_all(batches(texts))))
+        return found.with_index(row_index(texts))
 
     def detect_stream(self, texts: Iterable[str | None]) -> Iterator[Detection]:
         """As `detect_batch`, but lazy and in bounded memory, so `texts` can be endless."""
@@ -142,8 +163,28 @@ class Detector:
 
     def select(self, batch: Batch, k: int = 1) -> Detections:
         """The `k` best languages of each text of a checked batch. Ensembles build on this."""
-        found = self._selector.select(batch, k)
+        found = self.candidates(batch, k)
         return found.at_least(self._min_confidence) if self._min_confidence else found
+
+    def candidates(self, batch: Batch, k: int) -> Detections:
+        """As `select`, but before `min_confidence`."""
+        return self._selector.select(batch, k)
+
+    def narrowed(self, policy: Policy) -> Detector | None:
+        """The same loaded backend under `policy` as well. None if that leaves it no language."""
+        if policy.is_neutral:
+            return self
+        allowed = frozenset(filter(policy.permits, self._languages))
+        if not allowed:
+            return None
+        own = self._recipe["priors"]
+        favoured = allowed & {*own, *policy.priors}
+        priors = {code: own.get(code, 1.0) * policy.odds(code) for code in favoured}
+        limited = self._recipe["languages"] or policy.allowed
+        narrowed = Detector.__new__(Detector)
+        both = Policy(allowed if limited else None, priors)
+        narrowed._bind(self._entry, self._backend, both, self._recipe, os.urandom(8))
+        return narrowed
 
     def _select_all(self, pending: Iterator[Batch]) -> Iterator[Detections]:
         if self.threads == 1:

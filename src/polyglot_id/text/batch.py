@@ -12,6 +12,7 @@ MAX_CHARACTERS = 16_384
 """A longer text is answered from an excerpt of this size."""
 
 _EXCERPT_PARTS = 32
+_SHORTEST_PART = 128
 
 
 class Utf8(NamedTuple):
@@ -59,10 +60,11 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-def excerpt(text: str) -> str:
-    """`text` itself or, if it is too long, parts spread evenly over all of it."""
-    if len(text) <= MAX_CHARACTERS:
+def excerpt(text: str, size: int = MAX_CHARACTERS) -> str:
+    """`text` itself or, if it is longer than `size`, parts spread evenly over all of it."""
+    if len(text) <= size:
         return text
-    size = MAX_CHARACTERS // _EXCERPT_PARTS - 1
-    starts = (part * (len(text) - size) // (_EXCERPT_PARTS - 1) for part in range(_EXCERPT_PARTS))
-    return "\n".join([text[start : start + size] for start in starts])
+    parts = min(_EXCERPT_PARTS, max(size // _SHORTEST_PART, 2))
+    length = size // parts - 1
+    starts = (part * (len(text) - length) // (parts - 1) for part in range(parts))
+    return " ".join([text[start : start + length] for start in starts])
