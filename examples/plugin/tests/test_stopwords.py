@@ -1,0 +1,5 @@
+from polyglot_id.testing import BackendContract
+
+
+class TestStopwords(BackendContract):
+    backend = "stopwords"

@@ -1,0 +1,1 @@
+"""Backends made of other detectors."""

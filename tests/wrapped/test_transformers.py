@@ -1,0 +1,126 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from polyglot_id import Detector, ModelError
+from polyglot_id.testing import SAMPLES, BackendContract
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+NAMES = ["English", "deu_Latn", "fr", "es", "ru", "ja"]
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    """A one-layer BERT that has learnt the samples."""
+    from tokenizers import BertWordPieceTokenizer
+
+    pieces = BertWordPieceTokenizer()
+    pieces.train_from_iterator(SAMPLES.values(), min_frequency=1, show_progress=False)
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=pieces._tokenizer, pad_token="[PAD]", unk_token="[UNK]"
+    )
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "max_position_embeddings": 128}
+    config = transformers.BertConfig(
+        vocab_size=len(tokenizer),
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        id2label=dict(enumerate(NAMES)),
+        **sizes,
+    )
+    torch.manual_seed(0)
+    network = transformers.BertForSequenceClassification(config)
+    optimizer = torch.optim.Adam(network.parameters(), 0.005)
+    for step in range(80):
+        # Each step starts elsewhere, so that it can't go by the first word alone.
+        texts = [(f"{text} " * 2)[step % 36 :] for text in SAMPLES.values()]
+        inputs = tokenizer(texts, padding=True, return_tensors="pt")
+        optimizer.zero_grad()
+        network(**inputs, labels=torch.arange(len(NAMES))).loss.backward()
+        optimizer.step()
+    folder = tmp_path_factory.mktemp("bert")
+    tokenizer.save_pretrained(folder)
+    network.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def copy(tiny, tmp_path):
+    return shutil.copytree(tiny, tmp_path / "copy")
+
+
+def edit_config(folder, **changes):
+    path = folder / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+class TestSmallModel(BackendContract):
+    backend = "transformers"
+
+    @pytest.fixture(scope="class", autouse=True)
+    @classmethod
+    def model(cls, tiny):
+        cls.options = {"model": tiny}
+
+    def test_batch_size_changes_nothing(self, detector):
+        texts = [text[:size] for text in SAMPLES.values() for size in range(20, 80, 7)]
+        self._check_same(self.make(batch_size=3).detect_batch(texts), map(detector.detect, texts))
+
+
+@pytest.mark.skipif(
+    not os.environ.get("POLYGLOT_ID_TEST_DOWNLOADS"),
+    reason="downloads 1.1 GB: set POLYGLOT_ID_TEST_DOWNLOADS=1",
+)
+class TestDefaultModel(BackendContract):
+    backend = "transformers"
+
+    def test_a_long_text_is_not_judged_by_its_opening(self, detector):
+        assert detector.detect(f"{SAMPLES['en']} " * 35 + f"{SAMPLES['de']} " * 150) == "de"
+
+
+def test_a_hub_repository(tiny, hub):
+    hub.revisions["v2"] = {path.name: path.read_bytes() for path in tiny.iterdir()}
+    detector = Detector("transformers", model="owner/model", revision="v2")
+    assert detector.detect(SAMPLES["fr"]) == "fr"
+
+
+def test_classes_that_are_not_languages_need_labels(copy):
+    edit_config(copy, id2label={n: f"LABEL_{n}" for n in range(len(NAMES))}, label2id=None)
+    for options in {}, {"labels": ["en"]}:
+        with pytest.raises(ModelError, match="labels="):
+            Detector("transformers", model=copy, **options)
+    assert Detector("transformers", model=copy, labels=NAMES).detect(SAMPLES["de"]) == "de"
+
+
+def test_pickled_weights_are_refused(copy):
+    from safetensors.torch import load_file
+
+    torch.save(load_file(copy / "model.safetensors"), copy / "pytorch_model.bin")
+    (copy / "model.safetensors").unlink()
+    with pytest.raises(ModelError, match="pickles are never read"):
+        Detector("transformers", model=copy)
+
+
+def test_a_models_own_code_is_not_run(copy):
+    (copy / "own.py").write_text(f"open({str(copy / 'ran')!r}, 'w').close()")
+    edit_config(copy, model_type="own", auto_map={"AutoConfig": "own.Config"})
+    with pytest.raises(ModelError, match="custom code"):
+        Detector("transformers", model=copy)
+    assert not (copy / "ran").exists()
+
+
+def test_a_config_can_not_choose_a_kernel(copy, hub):
+    edit_config(copy, attn_implementation="owner/model")
+    assert Detector("transformers", model=copy).detect(SAMPLES["de"]) == "de"
+
+
+def test_missing_or_damaged_weights_are_refused(copy):
+    edit_config(copy, num_hidden_layers=2)
+    with pytest.raises(ModelError, match="no weights for"):
+        Detector("transformers", model=copy)
+    os.truncate(copy / "model.safetensors", 5000)
+    with pytest.raises(ModelError, match="can't be loaded"):
+        Detector("transformers", model=copy)
