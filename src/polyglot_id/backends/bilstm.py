@@ -10,10 +10,12 @@ from torch.nn.utils.rnn import pack_padded_sequence
 from polyglot_id.backends.characters.networks import Recurrent
 from polyglot_id.backends.characters.neural import Forward, NeuralBackend
 
+_FEW_ROWS = 16  # so few unpadded rows run up to twice as fast in PyTorch's own LSTM
+
 
 class BiLSTM(NeuralBackend):
     name = "bilstm"
-    cpu_batch_characters = 16_384
+    cpu_batch_characters = 8192
 
     def _fold(self, network: Recurrent, dtype: torch.dtype) -> Forward:
         if self.device.type == "cpu":
@@ -26,7 +28,7 @@ class FoldedLSTM:
     """The LSTM's steps on packed rows, with the first layer's input read from a table."""
 
     def __init__(self, network: Recurrent) -> None:
-        self._output = network.output
+        self._network = network
         self._layers = [
             [_Direction(network.lstm, f"l{layer}{suffix}") for suffix in ("", "_reverse")]
             for layer in range(network.lstm.num_layers)
@@ -34,6 +36,8 @@ class FoldedLSTM:
         self._tables = [side.project(network.embedding.weight) for side in self._layers[0]]
 
     def __call__(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        if len(ids) <= _FEW_ROWS and lengths[0] == lengths[-1]:
+            return self._network.forward(ids, lengths)
         packed = pack_padded_sequence(ids, lengths, batch_first=True)
         sizes = packed.batch_sizes.tolist()
         states = Tensor()
@@ -48,7 +52,7 @@ class FoldedLSTM:
                     gates = functional.embedding(packed.data, self._tables[side])
                 steps = list(zip(gates.split(sizes), states[:, side].split(sizes), strict=True))
                 last.append(direction.run(steps[::-1] if side else steps, len(ids)))
-        logits: Tensor = self._output(torch.cat(last, 1))
+        logits: Tensor = self._network.output(torch.cat(last, 1))
         return logits
 
 
@@ -69,7 +73,7 @@ class _Direction:
 
     def run(self, steps: list[tuple[Tensor, Tensor]], rows: int) -> Tensor:
         """Each step has the gates of the rows that reach it, and a place for their states."""
-        hidden, cells = torch.zeros(2, rows, self.units)
+        hidden, cells = torch.zeros(rows, self.units), torch.zeros(rows, self.units)
         for gates, states in steps:
             state, cell = hidden[: len(gates)], cells[: len(gates)]
             write, keep, new, show = gates.addmm_(state, self._recurrent).sigmoid_().chunk(4, 1)

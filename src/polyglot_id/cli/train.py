@@ -59,7 +59,7 @@ def command(
     """
     from polyglot_id.training import train
 
-    given = key_values(settings) | ({} if epochs is None else {"epochs": epochs})
+    given: dict[str, Any] = key_values(settings) | ({} if epochs is None else {"epochs": epochs})
     for name in given.keys() & inspect.signature(train).parameters.keys():
         raise click.UsageError(f"{name} is no setting of a model. See --help for its own option.")
     with warnings.catch_warnings():

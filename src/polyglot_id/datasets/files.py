@@ -100,11 +100,16 @@ def _stem(path: Path) -> str:
 def _names(paths: Sequence[Path]) -> Sequence[str | None]:
     """The label that each path gives: `de.txt` and `de/news.txt` are both German."""
     stems, folders = [_stem(path) for path in paths], [path.parent.name for path in paths]
-    if len(paths) == 1:
-        return [stems[0] if find_tag(stems[0]) else None]
-    if len(set(folders)) == 1:
-        return stems
-    return max(folders, stems, key=lambda names: sum(bool(find_tag(name)) for name in names))
+    names = stems
+    if len(set(folders)) > 1:
+        names = max(folders, stems, key=lambda names: sum(map(_is_plainly_a_language, names)))
+    return names if any(map(_is_plainly_a_language, names)) else [None] * len(paths)
+
+
+def _is_plainly_a_language(name: str) -> bool:
+    """Most short words, such as `dev`, `val` and `raw`, are the code of some rare language."""
+    tag = find_tag(name)
+    return tag is not None and (len(tag.language) == 2 or len(name) > 3)
 
 
 def _from_table(table: pa.Table, text_column: str, label_column: str) -> Labelled:
@@ -138,6 +143,7 @@ def _from_fasttext(lines: list[str], path: Path) -> Labelled:
         elif line.strip():
             raise DataError(
                 f"{path}, line {number}: expected one label such as {LABEL_PREFIX}en, found "
-                f"{len(labels)}. If the file is a table, pass --input-format csv or tsv."
+                f"{len(labels)}. If the file is a table, pass --input-format csv or tsv. "
+                "If it is all in one language, name it as in en.txt or eng_Latn.txt."
             )
     return data

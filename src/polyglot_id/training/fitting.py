@@ -39,7 +39,7 @@ class Fitter:
         if backend not in SETTINGS and settings:
             raise UnknownNameError(f"{backend} has no settings, but got {', '.join(settings)}.")
         self._settings = SETTINGS[backend].parse(settings) if backend in SETTINGS else None
-        self.detector_options = {}
+        self.detector_options: dict[str, Any] = {}
         if isinstance(self._settings, NetworkSettings):
             with needs_extra("neural"):
                 from polyglot_id.backends.characters.devices import pick_device
@@ -77,6 +77,8 @@ class Fitter:
         return _timed(partial(train_on_corpus, corpus, progress=self._progress), folder)
 
     def _fit_network(self, split: Split, settings: NetworkSettings, folder: Path) -> Fit:
+        import torch
+
         from polyglot_id.training.checkpoint import Checkpoint, fingerprint
         from polyglot_id.training.examples import Examples
         from polyglot_id.training.network import NetworkTrainer
@@ -84,8 +86,10 @@ class Fitter:
         checkpoint = Checkpoint(
             folder / "checkpoint.safetensors", fingerprint(split, settings, self._seed)
         )
-        trainer = NetworkTrainer(Examples.of(split), settings, self._seed, self._device, checkpoint)
-        trainer.run(self._progress)
+        examples = Examples.of(split)
+        with torch.random.fork_rng(devices=[]):  # the caller's random numbers go on as before
+            trainer = NetworkTrainer(examples, settings, self._seed, self._device, checkpoint)
+            trainer.run(self._progress)
         trainer.best_model(self._backend).save(folder / WEIGHTS)
         done = trainer.progress
         return Fit(done.seconds, done.cpu_seconds, self._device.type, done.history)

@@ -93,7 +93,7 @@ class NetworkTrainer:
     def run(self, show_progress: bool) -> None:
         settings, progress = self._settings, self.progress
         with tqdm(
-            desc="Training",
+            desc="Resuming" if progress.step else "Training",
             total=settings.epochs * self._epoch_steps,
             initial=progress.step,
             unit="batch",

@@ -53,7 +53,7 @@ def train(
     Args:
         backend: `polyglot`, `charcnn`, `bilstm` or `naive-bayes`.
         data: Anything that `polyglot_id.datasets.read_labelled` reads.
-        output: The model's folder. A model already there is moved to `previous/` in it,
+        output: The model's folder. A model already there is kept in `previous/` in it,
             once the new one is complete.
         text_column: The column of texts, if its name is not a usual one.
         label_column: The column of labels, if its name is not a usual one.

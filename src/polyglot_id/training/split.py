@@ -44,6 +44,8 @@ class Splitter:
         """Split each label's distinct texts. The order of the rows makes no difference."""
         rows_by_tag = self._distinct_rows(data)
         _check_labels(rows_by_tag)
+        if not any(character.isalpha() for text in data.texts for character in text):
+            raise DataError("No text has a letter. Check that --text-column names the texts.")
         parts: tuple[list[int], ...] = ([], [], [])
         for rows in rows_by_tag.values():
             rows = rows[: self.max_per_label]

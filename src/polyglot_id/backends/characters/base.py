@@ -58,7 +58,9 @@ class _CharacterSelector(Selector):
     def __init__(self, backend: CharacterBackend, policy: Policy, name: str) -> None:
         self._backend = backend
         classes, scripts = backend.model.classes, set(backend.model.scripts)
-        if _HAN in scripts:
+        # Classes such as zh-Hant tell the forms of Han apart. Without them, the characters must.
+        self._reads_forms = _HAN in scripts and not any(t.script in _HAN_FORMS for t in classes)
+        if self._reads_forms:
             scripts = scripts - {_HAN} | set(_HAN_FORMS)
         self._scripts: dict[str | None, int] = {s: i for i, s in enumerate(sorted(scripts))}
         self._chooser = Chooser([Label(*tag, name) for tag in classes], policy)
@@ -66,7 +68,7 @@ class _CharacterSelector(Selector):
 
     def select(self, batch: Batch, k: int) -> Detections:
         texts, found = clean(batch)
-        if _HAN in found:
+        if self._reads_forms:
             found = [han_script(t) if s == _HAN else s for t, s in zip(texts, found, strict=True)]
         numbers = {script: self._scripts.get(script, -1) for script in set(found)}
         scripts = np.fromiter(map(numbers.__getitem__, found), np.int32, len(found))
@@ -83,8 +85,8 @@ class _CharacterSelector(Selector):
 
 def _label(tag: Tag, script: str | None, backend: str) -> Label:
     """An answer has its text's script. Which form of Han that is, the class knows best."""
-    if tag.language == "ja" and script in _HAN_FORMS:
+    if tag.language == "ja" and script in (_HAN, *_HAN_FORMS):
         script = "Jpan"
-    elif tag.script in _HAN_FORMS and script in _HAN_FORMS:
+    elif tag.script in _HAN_FORMS and script == _HAN:
         script = tag.script
     return Label(tag.language, script, backend)

@@ -23,6 +23,7 @@ Forward = Callable[[Tensor, Tensor], Tensor]
 """From padded ids and their lengths, longest first, to logits."""
 
 _GPU_BATCH_CHARACTERS = 1 << 19
+_SURE = 0.99
 
 
 class NeuralBackend(CharacterBackend):
@@ -69,12 +70,29 @@ class NeuralBackend(CharacterBackend):
 
     def probabilities(self, runs: Runs) -> NDArray[np.floating]:
         windows, counts = cut_windows(runs, self._window, self._max_windows)
-        order = np.argsort(-windows.lengths, kind="stable")
+        # Every other window comes first. If that half is sure, the rest could not outvote it.
+        firsts = counts.cumsum() - counts
+        is_first_half = (np.arange(len(windows.lengths)) - firsts.repeat(counts)) % 2 == 0
+        read = (counts + 1) // 2
+        sums = self._sums(windows.take(np.flatnonzero(is_first_half)), read)
+        unsure = (read < counts) & (sums.max(axis=1) < _SURE * read)
+        if unsure.any():
+            rest = windows.take(np.flatnonzero(unsure.repeat(counts) & ~is_first_half))
+            sums[unsure] += self._sums(rest, (counts - read)[unsure])
+        # A text's windows are of one length, so the mean favours the language of most of it.
+        return sums / np.where(unsure, counts, read)[:, None]
+
+    def _sums(self, windows: Runs, counts: NDArray[np.int64]) -> NDArray[np.float32]:
+        """The summed probabilities of each text, which has the next `counts[i]` windows."""
+        order = np.argsort(-windows.lengths)
         each = np.empty((len(order), len(self.model.classes)), np.float32)
         each[order] = self._run(windows.take(order))
-        # A text's windows are of one length, so the mean favours the language of most of it.
-        sums: NDArray[np.floating] = np.add.reduceat(each, counts.cumsum() - counts)
-        return sums / counts[:, None]
+        firsts = counts.cumsum() - counts
+        sums = each[firsts]
+        for place in range(1, counts.max()):
+            longer = np.flatnonzero(counts > place)
+            sums[longer] += each[firsts[longer] + place]
+        return sums
 
     @torch.inference_mode()
     def _run(self, windows: Runs) -> NDArray[np.float32]:

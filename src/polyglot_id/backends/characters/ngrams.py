@@ -10,8 +10,8 @@ from polyglot_id.jit import kernel
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-# The columns of a slot. A slot whose entries end at 0 is empty.
-_KEY, _START, _END = 0, 1, 2
+_KEY, _NUMBER = 0, 1  # the columns of a slot. N-grams count from 1; 0 marks an empty slot.
+_LANES = 8
 
 
 def ngram_keys(runs: Runs, longest: int) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
@@ -20,7 +20,10 @@ def ngram_keys(runs: Runs, longest: int) -> tuple[NDArray[np.uint32], NDArray[np
 
 
 class NgramTable:
-    """N-gram `i` has `sizes[i]` entries, each a class and the weight that it adds to it."""
+    """N-gram `i` has `sizes[i]` entries, each a class and the weight that it adds to it.
+
+    Those that many classes share, which are most of any text, are kept as dense rows.
+    """
 
     def __init__(
         self,
@@ -30,22 +33,32 @@ class NgramTable:
         weights: NDArray[np.floating],
         class_count: int,
     ) -> None:
-        self._classes, self._weights = classes.astype(np.uint16), weights.astype(np.float32)
-        self._class_count = class_count
-        ends = sizes.astype(np.uint16).cumsum(dtype=np.uint32)
-        # The kernels check no bounds.
-        if not (
-            keys.shape == ends.shape == (len(keys),)
-            and classes.shape == weights.shape == (ends.max(),)
-            and self._classes.max() < class_count
+        sizes, classes = sizes.astype(np.uint16), classes.astype(np.uint16)
+        if not (  # the kernels check no bounds
+            keys.shape == sizes.shape == (len(keys),)
+            and classes.shape == weights.shape == (sizes.sum(),)
+            and classes.max() < class_count
         ):
             raise ValueError("its tensors don't fit together")
-        self._slots = _fill(keys.astype(np.uint32), ends, 2 << len(keys).bit_length())
+        self._class_count = class_count
+        is_dense = sizes > class_count // _LANES
+        numbers = np.where(is_dense, is_dense.cumsum(), is_dense.sum() + (~is_dense).cumsum())
+        self._slots = _fill(keys.astype(np.uint32), numbers, 2 << len(keys).bit_length())
 
-    def sums(self, runs: Runs, longest: int) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        in_rows = is_dense.repeat(sizes)
+        self._rows = np.zeros((1 + is_dense.sum(), class_count + -class_count % _LANES), np.float32)
+        self._rows[numbers.repeat(sizes)[in_rows], classes[in_rows]] = weights[in_rows]
+        self._sparse = (
+            np.concatenate([[0], sizes[~is_dense]]).cumsum().astype(np.uint32),
+            classes[~in_rows],
+            weights[~in_rows].astype(np.float32),
+        )
+
+    def sums(self, runs: Runs, longest: int) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
         """Each run's summed weights for each class, and how many of its n-grams are known."""
         keys, ends = ngram_keys(runs, longest)
-        return _sums(keys, ends, self._slots, self._classes, self._weights, self._class_count)
+        sums, known = _sums(_look_up(keys, self._slots), ends, self._rows, *self._sparse)
+        return sums[:, : self._class_count], known
 
 
 @kernel
@@ -68,37 +81,45 @@ def _keys(
 
 
 @kernel
-def _fill(keys: NDArray[np.uint32], ends: NDArray[np.uint32], size: int) -> NDArray[np.uint32]:
-    slots = np.zeros((size, 3), np.uint32)
+def _fill(keys: NDArray[np.uint32], numbers: NDArray[np.int64], size: int) -> NDArray[np.uint32]:
+    slots = np.zeros((size, 2), np.uint32)
     for index, key in enumerate(keys):
         slot = key & (size - 1)
-        while slots[slot, _END]:
+        while slots[slot, _NUMBER]:
             slot = (slot + 1) & (size - 1)
-        slots[slot, _KEY] = key
-        slots[slot, _START] = ends[index - 1] if index else 0
-        slots[slot, _END] = ends[index]
+        slots[slot, _KEY], slots[slot, _NUMBER] = key, numbers[index]
     return slots
 
 
 @kernel
+def _look_up(keys: NDArray[np.uint32], slots: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    numbers, mask = np.empty_like(keys), len(slots) - 1
+    for index, key in enumerate(keys):
+        slot = key & mask
+        while slots[slot, _KEY] != key and slots[slot, _NUMBER]:
+            slot = (slot + 1) & mask
+        numbers[index] = slots[slot, _NUMBER]
+    return numbers
+
+
+@kernel
 def _sums(
-    keys: NDArray[np.uint32],
+    numbers: NDArray[np.uint32],
     ends: NDArray[np.int64],
-    slots: NDArray[np.uint32],
+    rows: NDArray[np.float32],
+    bounds: NDArray[np.uint32],
     classes: NDArray[np.uint16],
     weights: NDArray[np.float32],
-    class_count: int,
-) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    sums = np.zeros((len(ends), class_count))
+) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    sums = np.zeros((len(ends), rows.shape[1]), np.float32)
     known = np.zeros_like(ends)
-    mask = len(slots) - 1
-    for row, end in enumerate(ends):
-        totals = sums[row]
-        for key in keys[ends[row - 1] if row else 0 : end]:
-            slot = key & mask
-            while slots[slot, _END] and slots[slot, _KEY] != key:
-                slot = (slot + 1) & mask
-            known[row] += slots[slot, _END] > 0
-            for entry in range(slots[slot, _START], slots[slot, _END]):
-                totals[classes[entry]] += weights[entry]
+    for text, end in enumerate(ends):
+        for number in numbers[ends[text - 1] if text else 0 : end]:
+            known[text] += number > 0
+            if number < len(rows):
+                for column in range(rows.shape[1]):
+                    sums[text, column] += rows[number, column]
+            else:
+                for entry in range(bounds[number - len(rows)], bounds[number - len(rows) + 1]):
+                    sums[text, classes[entry]] += weights[entry]
     return sums, known
