@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ import click
 from polyglot_id.cli.options import comma_separated, key_values
 from polyglot_id.cli.reading import reading_options
 from polyglot_id.detector import Detector
+from polyglot_id.errors import DataError
 from polyglot_id.registry import DEFAULT_BACKEND
 
 if TYPE_CHECKING:
@@ -45,7 +47,7 @@ OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
     "--corpus",
     "corpora",
     multiple=True,
-    help="Read DATA as records, this way: weighted, T, Greedy..., paper (its 11) or all.",
+    help="How to read records: weighted (the default), T, Greedy..., paper (its 11) or all.",
 )
 @click.option("--text-column")
 @click.option("--label-column")
@@ -76,7 +78,7 @@ def command(
     reading: ReadOptions,
     **field_columns: str | None,
 ) -> None:
-    """Compare detectors on DATA: labelled texts or, with --corpus, labelled records.
+    """Compare detectors on DATA: labelled texts, or labelled records (see --corpus).
 
     If a backend fails, the others' results are kept and the exit status is 1.
     """
@@ -98,16 +100,21 @@ def command(
             save=json_path,
             progress=True,
         )
+    click.echo(str(study))
     if html_path and study.procedures:
         study.save_html(html_path, simulate(study) if len(study.procedures) > 1 else None)
-    click.echo(str(study))
     if study.failures:
         raise click.ClickException(f"These did not finish: {', '.join(study.failures)}.")
 
 
 def check_outputs(outputs: list[Path | None], inputs: list[str]) -> None:
     """Refuse, before any work, an output that would replace an input or can't be written."""
-    taken = {Path(name).resolve() for name in inputs}
+    from polyglot_id.tables import find_files
+
+    taken = set()
+    for name in inputs:
+        with suppress(DataError):  # it need not be a file: reading it will tell
+            taken |= {file.path.resolve() for file in find_files([name])}
     for path in filter(None, outputs):
         if path.resolve() in taken:
             raise click.UsageError(f"{path} is an input or the other output. Choose another name.")

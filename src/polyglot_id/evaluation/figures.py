@@ -14,7 +14,7 @@ from polyglot_id.evaluation.simulation import Estimate, Simulation
 from polyglot_id.evaluation.study import Procedure, Study
 from polyglot_id.evaluation.summaries import duration
 from polyglot_id.languages import language_name
-from polyglot_id.records import CORPORA
+from polyglot_id.records import CORPORA, PAPER_CORPORA
 from polyglot_id.records.columns import METADATA_GROUPS
 
 if TYPE_CHECKING:
@@ -36,6 +36,11 @@ def _add_key(figure: Figure, backends: Sequence[str], corpora: set[str | None]) 
     key = {name: {"color": colour(number), "linewidth": 5} for number, name in enumerate(backends)}
     shapes = {name: _dot(0, name) | {"color": "grey"} for name in CORPORA if name in corpora}
     legend(figure, [*key.items(), *shapes.items()])
+
+
+def _rank(procedure: Procedure) -> int:
+    """Lower for a simpler corpus, and lowest for titles."""
+    return len("".join(PAPER_CORPORA.get(procedure.corpus or "T", PAPER_CORPORA["Greedy"])))
 
 
 def _by_backend(study: Study) -> dict[str, list[Procedure]]:
@@ -75,8 +80,10 @@ def precision_and_recall(study: Study) -> Figure:
         }
         for number, procedures in enumerate(_by_backend(study).values()):
             able = [each for each in procedures if each.name in points]
-            for order in (1, -1) if able else ():  # ties go to the other measure, then to speed
-                best = max(able, key=lambda each: (points[each.name][::order], -each.seconds))
+            for order in (
+                (1, -1) if able else ()
+            ):  # ties go to the other measure, then to simplicity
+                best = max(able, key=lambda each: (points[each.name][::order], -_rank(each)))
                 axes.plot(*points[best.name], **_dot(number, best.corpus), alpha=0.8)
                 shown.add(best.corpus)
         for line, values in zip(

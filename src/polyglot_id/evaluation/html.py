@@ -9,7 +9,7 @@ from polyglot_id.errors import needs_extra
 with needs_extra("evaluate"):
     from markupsafe import Markup
 
-__all__ = ["Markup", "details", "facts", "page", "paragraph", "section", "table"]
+__all__ = ["Markup", "bullets", "details", "facts", "page", "paragraph", "section", "table"]
 
 _STYLE = Markup("""
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;
@@ -56,6 +56,10 @@ def section(heading: str, *parts: str, level: int = 2) -> Markup:
 
 def paragraph(text: str) -> Markup:
     return Markup("<p>{}</p>").format(text)
+
+
+def bullets(lines: Iterable[str]) -> Markup:
+    return Markup("<ul>{}</ul>").format(join(map(Markup("<li>{}</li>").format, lines)))
 
 
 def details(summary: str, *parts: str) -> Markup:

@@ -24,7 +24,7 @@ def study_page(study: Study, simulation: Simulation | None = None) -> str:
     parts = [html.facts({name: f"{count:,}" for name, count in counts.items()})]
     if simulation:
         parts.append(Markup("<p><strong>{}</strong></p>").format(simulation.recommendation))
-    parts += map(html.paragraph, summaries.caveats(study))
+    parts.append(html.bullets(summaries.caveats(study)))
     if study.procedures:
         parts += [_overall(study), _languages(study), _behaviour(study)]
         parts += [_simulation(study, simulation)] if simulation else []

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from polyglot_id.detector import Detector
 from polyglot_id.errors import DataError, PolyglotError, needs_extra
 from polyglot_id.evaluation.metrics import MAIN_LANGUAGES, score
-from polyglot_id.evaluation.samples import Sample, read_labelled_records, read_texts
+from polyglot_id.evaluation.samples import Sample, read_labelled_records, read_sample
 from polyglot_id.evaluation.study import Procedure, Study, procedure_name
 from polyglot_id.records import CORPORA, DEFAULT_CORPUS, PAPER_CORPORA, find_corpus
 from polyglot_id.registry import DEFAULT_BACKEND
@@ -49,7 +49,7 @@ def evaluate(
     save: str | os.PathLike[str] | None = None,
     progress: bool = False,
 ) -> Study:
-    """Measure each backend on labelled texts or, with `corpora`, on each corpus of records.
+    """Measure each backend on labelled texts, or on each corpus of labelled records.
 
     A backend that fails is listed in the study's `failures`, and the others go on.
 
@@ -57,6 +57,7 @@ def evaluate(
         data: A file or folder, a dataframe, (text, label) pairs, or records as dicts.
         backends: Names or detectors. A mapping gives each its name in the results.
         corpora: For records: corpora by name, `"paper"` for its 11, or `"all"` for ours too.
+            By default, `weighted`.
         text_column: The column of texts, if its name is not a usual one.
         label_column: The column of gold labels, if its name is not a usual one.
         columns: The column of a record's `title`, `abstract` or `journal`, likewise.
@@ -72,13 +73,13 @@ def evaluate(
     candidates = _named(backends)
     if main < 1:
         raise DataError(f"main must be 1 or more, not {main!r}.")
-    chosen: Sequence[str | None] = [None]
+    chosen: Sequence[str | None] = _corpora(DEFAULT_CORPUS if corpora is None else corpora)
     if corpora is None and not any((columns or {}).values()):
-        sample = read_texts(data, text_column, label_column, options)
+        sample = read_sample(data, text_column, label_column, options)
+        chosen = [None] if sample.groups is None else chosen
     elif text_column:
         raise DataError("Records have no text column. Use --title-column, or leave out --corpus.")
     else:
-        chosen = _corpora(DEFAULT_CORPUS if corpora is None else corpora)
         sample = read_labelled_records(data, columns, label_column, options)
 
     study = Study(sample.gold, sample.groups, [], {}, {}, {})

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -54,15 +55,20 @@ class Sample:
         return Sample(self.data.take(np.array(rows)), gold)
 
 
-def read_texts(
-    data: Any, text_column: str | None, label_column: str | None, options: ReadOptions | None
+def read_sample(
+    data: Any,
+    text_column: str | None,
+    label_column: str | None,
+    options: ReadOptions | None,
 ) -> Sample:
+    """Labelled texts or, from a table that has titles and no column of text, records."""
     try:
         labelled = read_labelled(data, text_column, label_column, options=options, hub_split="test")
-    except UnknownNameError as error:
-        if text_column or "--text-column" not in str(error):
-            raise
-        raise UnknownNameError(f"{error} If these are records, pass --corpus all.") from None
+    except UnknownNameError:
+        if text_column is None:
+            with suppress(DataError):
+                return read_labelled_records(data, None, label_column, options)
+        raise
     return Sample(labelled.texts, gold_codes(labelled.labels))
 
 
