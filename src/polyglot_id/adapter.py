@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain, compress
 from operator import itemgetter
@@ -23,6 +24,8 @@ from polyglot_id.text.han import han_script
 
 _Answer = TypeVar("_Answer")
 _NOT_LANGUAGES = (UNDETERMINED, "zxx")
+# Its usual letters count as capitals, and no model knows the small ones.
+_CHEROKEE = re.compile("[\N{CHEROKEE LETTER A}-\N{CHEROKEE LETTER MV}]")
 _NO_ANSWER = Detection(NO_LANGUAGE, 0.0)
 
 
@@ -194,7 +197,8 @@ def _clean(batch: Batch) -> tuple[list[str], list[str | None]]:
 
 
 def _lower(text: str) -> str:
-    if not text.replace("ß", "").isupper():  # people keep ß among capitals
+    # People keep ß among capitals.
+    if not text.replace("ß", "").isupper() or _CHEROKEE.search(text):
         return text
     if "İ" in text:  # Turkish and Azerbaijani, where I is the capital of ı
         text = text.replace("İ", "i").replace("I", "ı")

@@ -26,6 +26,7 @@ def always(answer):
         ("DIE GROßE STRAßE", "die große straße"),
         ("KIZ İYİ", "kız iyi"),
         ("ΟΔΟΣ", "οδος"),
+        ("ᏣᎳᎩ ᎦᏬᏂᎯᏍᏗ", "ᏣᎳᎩ ᎦᏬᏂᎯᏍᏗ"),
         ("Die große NASA", "Die große NASA"),
     ],
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import struct
+from itertools import islice
 from pathlib import Path
 
 # All three fastText packages have this module, while each one's own `predict` differs:
@@ -76,13 +77,18 @@ class FastText:
         return [self._ranking(text, _NEGLIGIBLE) for text in texts]
 
     def rank_among(self, texts: list[str], allowed: frozenset[str]) -> list[list[Guess]]:
-        # Scoring every label takes four times as long, so it is the second resort.
-        return [
-            ranking
-            if any(label in allowed for label, _ in ranking)
-            else self._ranking(text, _NO_THRESHOLD)
-            for text, ranking in zip(texts, self.rank(texts), strict=True)
-        ]
+        return [self._ranking_among(_line(text), allowed) for text in texts]
+
+    def _ranking_among(self, line: str, allowed: frozenset[str]) -> list[Guess]:
+        # Scoring every label takes four times as long on a sentence, so it is the second resort.
+        for threshold in _NEGLIGIBLE, _NO_THRESHOLD:
+            scored = self._predict(line, _ALL, threshold, "replace")
+            if kept := [(label, min(score, 1.0)) for score, label in scored if label in allowed]:
+                break
+        # Only the total of the excluded labels matters, so the best of them stands for all.
+        rest = max(1 - sum(score for _, score in kept), 0.0)
+        excluded = ((label, rest) for _, label in scored if label not in allowed)
+        return [*kept, *islice(excluded, 1)]
 
     def _ranking(self, text: str, threshold: float) -> list[Guess]:
         scored = self._predict(_line(text), _ALL, threshold, "replace")

@@ -33,7 +33,7 @@ class Transformers:
     """A classifier whose labels are languages, with its weights in safetensors.
 
     Args:
-        model: A folder or a Hub repository.
+        model: A folder or a Hub repository. By default, an XLM-RoBERTa for 20 languages.
         revision: The repository's branch, tag or commit.
         labels: The language of each class, in order, if the model's config doesn't name them.
         device: `auto` picks CUDA, then MPS, then the CPU.
@@ -42,7 +42,7 @@ class Transformers:
 
     def __init__(
         self,
-        model: weights.ModelSource = DEFAULT_MODEL,
+        model: weights.ModelSource | None = None,
         revision: str | None = None,
         labels: Sequence[str] | None = None,
         device: str = "auto",
@@ -50,8 +50,8 @@ class Transformers:
     ) -> None:
         if not (isinstance(batch_size, int) and batch_size >= 1):
             raise ValueError(f"batch_size must be a whole number from 1 up, not {batch_size!r}.")
-        if model == DEFAULT_MODEL:
-            revision = revision or DEFAULT_REVISION
+        if model is None:
+            model, revision = DEFAULT_MODEL, revision or DEFAULT_REVISION
         self._batch_size = batch_size
         self._device = pick_device(device)
         folder = weights.find_folder(model, revision, required=["config.json"])
