@@ -109,6 +109,7 @@ def test_coverage_is_the_share_of_the_database_that_was_sampled():
     "content",
     [
         "language,count\nen,1200\nde,30\nother,5\n",
+        "language,count\nen,1.2E+03\nde,30\nother,5\nTotal,1235\n",
         'Works by language\n\nLanguage;Count\nEnglish;"1,200"\ndeu;30\nOther;5\n',
         "language,title,title_abstract,count\nen,1 000,200,1200\nde,30,,30\nother,5.0,0,5\n",
     ],
@@ -125,7 +126,8 @@ def test_counts_as_people_save_them(tmp_path, content):
         ({"counts": {"en": -1}}, "not a number of works"),
         ({"counts": {"en": "1.200"}}, "not a number of works"),
         ({"counts": {"en": 0.7}}, "not a number of works"),
-        ({"counts": {"en": 1, "Total": 1}}, "'Total', which is no language"),
+        ({"counts": {"en": 1, "Englsh": 1}}, "'Englsh', which is no language"),
+        ({"counts": {"en": "", "de": 1}}, "no number for 'en'"),
         ({"counts": {"ko": 5}}, "no works in any language"),
         ({"draws": 10**9}, "draws must be"),
         ({"betas": [float("nan")]}, "Each beta"),

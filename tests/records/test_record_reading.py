@@ -48,7 +48,17 @@ def json_lines(rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
-@pytest.mark.parametrize("convert", [list, iter, pa.Table.from_pylist, pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    "convert",
+    [
+        list,
+        iter,
+        pa.Table.from_pylist,
+        pd.DataFrame,
+        pl.DataFrame,
+        lambda rows: pa.Table.from_pylist(rows).to_pydict(),
+    ],
+)
 def test_records_in_memory(convert):
     assert in_memory(convert(PLAIN)) == PLAIN
 

@@ -27,6 +27,7 @@ UNKNOWN = "unknown"
 
 _OPENALEX_COUNTS = Path(__file__).parent.parent / "data" / "openalex-counts.csv"
 _WHOLE_NUMBER = re.compile(r"\d+(\.0)?|[1-9]\d{0,2}([,' \N{NO-BREAK SPACE}\u202f]\d{3})+", re.ASCII)
+_SCIENTIFIC = re.compile(r"\d(\.\d+)?[eE]\+?\d\d?", re.ASCII)
 
 Cell = tuple[str, str]
 """A language, or `OTHER`, and a metadata group."""
@@ -101,6 +102,12 @@ def _cells(rows: list[tuple[str, dict[str, Any]]], private: set[str]) -> Counter
     cells: Counter[Cell] = Counter()
     for spelling, row in rows:
         name = str(spelling or "").strip()
+        if name.lower() == "total":  # a spreadsheet's last row
+            continue
+        if all(count is None or not str(count).strip() for count in row.values()):
+            raise DataError(
+                f"The counts give no number for {spelling!r}. If it has no works, write 0."
+            )
         if tag := find_tag(name):
             name = tag.language
         elif name not in private and (name := name.lower()) not in private:
@@ -119,6 +126,8 @@ def _count(value: object, language: str) -> int:
     if isinstance(value, Real) and float(value) >= 0 and float(value).is_integer():
         return int(float(value))
     text = "" if value is None else str(value).strip()
+    if _SCIENTIFIC.fullmatch(text):
+        return round(float(text))
     if not text or _WHOLE_NUMBER.fullmatch(text):
         return int(re.sub(r"\.0$|\D", "", text) or 0)
     raise DataError(

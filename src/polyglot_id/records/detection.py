@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.detector import Detector
+from polyglot_id.inputs import row_index
 from polyglot_id.languages import covered_codes
 from polyglot_id.records.corpora import DEFAULT_CORPUS, WEIGHTED, build_corpus, find_corpus
 from polyglot_id.results import Detections
@@ -66,7 +67,7 @@ def detect_records(
     if not isinstance(detector, Detector | None):
         raise TypeError(f"detector must be a Detector, such as Detector({detector!r}).")
     detector = detector or Detector()
-    index = getattr(records, "index", None) if hasattr(records, "iloc") else None
+    index = row_index(records)
     if isinstance(records, str | os.PathLike):
         records = read_records(records, columns)
     elif not isinstance(records, Records):

@@ -86,8 +86,8 @@ class Columns:
         if hasattr(data, "iloc") and hasattr(data, "columns"):  # pandas
             names = {str(name): name for name in data.columns}
             return cls(list(names), len(data), lambda name: _from_pandas(data[names[name]]))
-        if isinstance(data, Mapping):  # a page of the OpenAlex API's results, or one record
-            data = data["results"] if isinstance(data.get("results"), list) else [data]
+        if isinstance(data, Mapping):
+            data = _rows_of(data)
         if isinstance(data, str | bytes | os.PathLike) or not isinstance(data, Iterable):
             raise TypeError(f"Records are a table or dicts, not {type(data).__name__}.")
         rows = list(data)
@@ -117,6 +117,17 @@ class Columns:
             texts = [self.texts(name) for name in names]
             fields.append(pc.coalesce(*texts) if texts else pa.nulls(self.rows, TEXT))
         return Records(*fields)
+
+
+def _rows_of(data: Mapping[str, Any]) -> list[Any]:
+    """A page of the OpenAlex API's results, a list for each column, or else one record."""
+    if isinstance(data.get("results"), list):
+        return list(data["results"])
+    if not all(isinstance(value, list) for value in data.values()):
+        return [data]
+    if len(set(map(len, data.values()))) > 1:
+        raise DataError(f"The columns {', '.join(data)} must be of one length.")
+    return [dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)]
 
 
 def _from_arrow(table: pa.Table | pa.RecordBatch, name: str) -> Column:

@@ -61,7 +61,7 @@ def weigh(detector: Detector, records: Records, titles: Detections) -> Detection
 
 def _in_other_script(texts: pa.Array) -> NDArray[np.bool_]:
     size, characters = pc.binary_length(texts), pc.utf8_length(texts)
-    wide = to_numpy(size) > _OTHER_SCRIPT_BYTES * to_numpy(characters)
+    wide: NDArray[np.bool_] = to_numpy(size) > _OTHER_SCRIPT_BYTES * to_numpy(characters)
     return wide & to_mask(texts.is_valid())
 
 
