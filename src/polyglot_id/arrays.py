@@ -20,8 +20,8 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
 
 
 def to_numpy(array: pa.Array) -> NDArray[Any]:
-    """An array of integers. The value of a null is arbitrary."""
-    kind = f"{'i' if pa.types.is_signed_integer(array.type) else 'u'}{array.type.byte_width}"
+    """An array of integers or doubles. The value of a null is arbitrary."""
+    kind = np.dtype(str(array.type))
     return np.frombuffer(array.buffers()[1], kind, array.offset + len(array))[array.offset :]
 
 

@@ -178,8 +178,9 @@ class Detections(Sequence[Detection]):
         with needs_extra("pandas"):
             import pandas
 
+        # The spare string gives a column of missing values the same type as any other.
         names = {
-            field: pandas.Series(self._choices(field)).array.take(self._positions())
+            field: pandas.Series([*self._choices(field), ""]).array.take(self._positions())
             for field in _NAME_COLUMNS
         }
         return pandas.DataFrame(names | self._number_columns(), index=self._row_index)

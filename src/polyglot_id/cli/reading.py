@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from polyglot_id.errors import MissingExtraError
+
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options, and call `command` with the `reading` that they describe."""
@@ -32,8 +34,11 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         sheet: str | None,
         **others: Any,
     ) -> None:
-        from polyglot_id.tables import ReadOptions
-
+        try:
+            from polyglot_id.tables import ReadOptions
+        except MissingExtraError:  # a command that goes on to read a table will say so
+            command(reading=None, **others)
+            return
         reading = ReadOptions(
             format=input_format,
             encoding=encoding,

@@ -44,8 +44,8 @@ def as_text(value: object, row: int | None = None) -> str:
 
 
 def row_index(texts: Any) -> Any:
-    """The index of a pandas series, or None."""
-    return texts.index if _is(texts, "pandas", "Series") else None
+    """The index of a pandas series or dataframe, or None."""
+    return texts.index if _is(texts, "pandas", "Series", "DataFrame") else None
 
 
 def batches(texts: Iterable[object]) -> Iterator[Batch]:

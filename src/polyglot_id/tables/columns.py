@@ -71,15 +71,16 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
         return 0
     usual_width = median_low(widths[index] for index in filled[len(filled) // 2 :])
     top = [index for index in filled[:_MOST_TITLE_ROWS] if widths[index] >= min(usual_width, 2)]
-    for index in top:
-        if names_any(rows[index], wanted):
+    wide = [index for index in top if widths[index] >= usual_width]
+    named = next((i for i in top if names_any(rows[i], wanted or TEXT_COLUMNS)), None)
+    if named is None:
+        return wide[0] if wide else filled[0]
+    # A cell of data can read "text" too, so a full row above it must look like a title.
+    for index in wide if usual_width > 1 else ():
+        is_prose = len(rows[index][0].split()) > 2
+        if index < named and not is_prose and all(widths[index:named]):
             return index
-    if usual_width == 1:
-        return next((index for index in top if names_any(rows[index], TEXT_COLUMNS)), filled[0])
-    for index in top:
-        if widths[index] >= usual_width or names_any(rows[index], TEXT_COLUMNS):
-            return index
-    return filled[0]
+    return named
 
 
 def column_names(header: Row) -> list[str]:

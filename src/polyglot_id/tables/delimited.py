@@ -27,6 +27,7 @@ from polyglot_id.tables.table import (
     Chunk,
     MalformedRow,
     OnMalformed,
+    Projection,
     ReadOptions,
     Table,
     refuse,
@@ -66,19 +67,22 @@ class DelimitedTable(Table):
         if layout.title_lines:
             self.notes.append(f"left out {layout.title_lines} line(s) above the header")
 
-    def chunks(self, only: Sequence[str] | None = None) -> Iterator[Chunk]:
+    def chunks(self, only: Projection | None = None) -> Iterator[Chunk]:
         for lines in self._reader if self.names else ():
             if self._quoting_unknown and b'"' in lines.data:
                 self.dialect = self.dialect._replace(quotes=self._has_quoted_cells(lines))
                 self._quoting_unknown = False
             rows = self._rows(lines)
             if len(rows):
-                yield Chunk(self._parse(rows, only), without_line_ends(rows))
+                batch = self._parse(rows, only(self.names) if only else self.names)
+                yield Chunk(batch, without_line_ends(rows))
 
     def _has_quoted_cells(self, lines: Lines) -> bool:
         """Spreadsheets and pandas quote the cells of a TSV file; most other programs don't."""
         filled = lines.array().filter(arrays.from_numpy(np.diff(lines.offsets) > 2))
-        if len(self.names) > 1 and self._are_whole(filled, Dialect("\t", quotes=False)).all():
+        fits_unquoted = self._are_whole(filled, Dialect("\t", quotes=False)).all()
+        # Then two stray quotes are likelier than a cell of several lines, unless some are doubled.
+        if fits_unquoted and len(self.names) > 1 and b'""' not in lines.data:
             return bool(self._are_whole(filled, Dialect("\t")).all())
         cell = r'(?:"(?:[^"]|"")*"|[^"\t\r\n]*)'
         unfinished = r'(?:"(?:[^"]|"")*)?' if not self._reader.at_end else ""
@@ -157,7 +161,7 @@ class DelimitedTable(Table):
             row = f"{tidy}\n".encode("latin-1")
         return row, stop
 
-    def _parse(self, rows: pa.Array, only: Sequence[str] | None) -> pa.RecordBatch:
+    def _parse(self, rows: pa.Array, names: Sequence[str]) -> pa.RecordBatch:
         # Arrow would take a BOM off the first row, so a blank line goes before it.
         data = b"\n" + arrays.joined(rows)
         table = pyarrow.csv.read_csv(
@@ -171,7 +175,7 @@ class DelimitedTable(Table):
                 newlines_in_values=True,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=self.schema, include_columns=only or self.names, check_utf8=False
+                column_types=self.schema, include_columns=names, check_utf8=False
             ),
         )
         (batch,) = table.combine_chunks().to_batches()

@@ -1,6 +1,6 @@
 """Arrow types for JSON values that change none of them.
 
-Values of one shape get that shape's type. Any others are kept as JSON text, because a
+Values of one shape get that shape's type. Any others are kept as text, because a
 struct would add the keys that an object lacks, and a float would round a long id.
 """
 
@@ -29,18 +29,29 @@ class ColumnType:
 
     def __init__(self) -> None:
         self._type: pa.DataType = pa.null()
-        self.is_mixed = False
+        self._is_mixed = False
+        self._is_nested = False
+
+    @property
+    def is_json_text(self) -> bool:
+        """If so, no further value can change the type."""
+        return self._is_mixed and self._is_nested
 
     def add(self, values: Sequence[Any]) -> None:
+        self._is_nested |= not {list, dict}.isdisjoint(map(type, values))
         try:
             self._type = _widen(self._type, values, _DEEPEST)
         except _MixedError:
-            self.is_mixed = True
+            self._is_mixed = True
 
     def field(self, name: str) -> pa.Field:
-        if self.is_mixed:
-            return pa.field(name, pa.string(), metadata=JSON_TEXT)
+        if self._is_mixed:
+            return text_field(name, self._is_nested)
         return pa.field(name, _final(self._type))
+
+
+def text_field(name: str, is_nested: bool) -> pa.Field:
+    return pa.field(name, pa.string(), metadata=JSON_TEXT if is_nested else None)
 
 
 def _widen(known: pa.DataType, values: Sequence[Any], depth: int) -> pa.DataType:

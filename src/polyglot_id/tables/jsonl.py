@@ -15,9 +15,9 @@ from msgspec import Raw
 from msgspec.json import Decoder
 
 from polyglot_id.errors import DataError
-from polyglot_id.tables.json_types import JSON_TEXT, ColumnType
+from polyglot_id.tables.json_types import JSON_TEXT, ColumnType, text_field
 from polyglot_id.tables.lines import LineReader, Lines, check_utf8
-from polyglot_id.tables.table import Chunk, MalformedRow, OnMalformed, Table, refuse
+from polyglot_id.tables.table import Chunk, MalformedRow, OnMalformed, Projection, Table, refuse
 
 Object = dict[str, Raw]
 """The values are left as JSON, so those that nobody asks for cost little."""
@@ -55,10 +55,6 @@ def _values(raw: Sequence[Raw]) -> list[Any]:
     return values
 
 
-def _json_text(raw: Sequence[Raw]) -> pa.Array:
-    return pa.array([None if value == _NULL else bytes(value) for value in raw], pa.string())
-
-
 class JsonLinesTable(Table):
     """`open_reader` starts at the top each time: the schema takes a pass of its own."""
 
@@ -87,26 +83,25 @@ class JsonLinesTable(Table):
         for lines in self._open_reader():
             _, objects = self._objects(lines, _ignore)
             for name in _keys(objects):
-                if not types[name].is_mixed:
+                if not types[name].is_json_text:
                     types[name].add(_values([row[name] for row in objects if name in row]))
             if len(types) > _MOST_COLUMNS:
                 raise DataError(f"{self.name} has over {_MOST_COLUMNS:,} keys: it is no table.")
         return pa.schema([column.field(name) for name, column in types.items()])
 
-    def chunks(self, only: Sequence[str] | None = None) -> Iterator[Chunk]:
-        schema = self.schema if only is None else None
+    def chunks(self, only: Projection | None = None) -> Iterator[Chunk]:
+        schema = pa.schema([]) if only else self.schema
         for lines in self._reader:
             rows, objects = self._objects(lines, self._on_malformed)
             if not rows:
                 continue
-            if schema is None:
-                names = list(only or ())
-                columns = [_own_type(_column(objects, name)) for name in names]
-                batch = pa.record_batch(columns, names)
-            else:
-                columns = [_typed(_column(objects, field.name), field) for field in schema]
-                batch = pa.record_batch(columns, schema=schema)
-            yield Chunk(batch, pa.array(rows, pa.string()), _keys(objects))
+            keys = _keys(objects)
+            if only:
+                names = only(list(dict.fromkeys([*self.names, *keys])))
+                schema = pa.schema([text_field(name, _is_nested(objects, name)) for name in names])
+            columns = [_array([row.get(f.name, _NULL) for row in objects], f) for f in schema]
+            batch = pa.record_batch(columns, schema=schema)
+            yield Chunk(batch, pa.array(rows, pa.string()), keys)
 
     def _objects(self, lines: Lines, on_malformed: OnMalformed) -> tuple[list[bytes], list[Object]]:
         texts = [text.strip() for text in lines.array().to_pylist()]
@@ -141,17 +136,19 @@ def _keys(objects: list[Object]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(objects)))
 
 
-def _column(objects: list[Object], name: str) -> list[Raw]:
-    return [row.get(name, _NULL) for row in objects]
+def _is_nested(objects: list[Object], name: str) -> bool:
+    return any(memoryview(row.get(name, _NULL))[0] in b"[{" for row in objects)
 
 
-def _typed(raw: list[Raw], field: pa.Field) -> pa.Array:
-    return _json_text(raw) if field.metadata == JSON_TEXT else pa.array(_values(raw), field.type)
-
-
-def _own_type(raw: list[Raw]) -> pa.Array:
-    """Strings where the values are strings, and else their JSON."""
+def _array(raw: list[Raw], field: pa.Field) -> pa.Array:
+    if field.metadata == JSON_TEXT:
+        return pa.array([None if value == _NULL else bytes(value) for value in raw], pa.string())
+    values = _values(raw)
     try:
-        return pa.array(_values(raw), pa.string(), from_pandas=True)
-    except pa.ArrowTypeError:
-        return _json_text(raw)
+        return pa.array(values, field.type)
+    except pa.ArrowTypeError:  # numbers among strings stay as typed, and NaN is a missing value
+        texts = [
+            value if isinstance(value, str | None) else None if value != value else bytes(typed)
+            for value, typed in zip(values, raw, strict=True)
+        ]
+        return pa.array(texts, pa.string())

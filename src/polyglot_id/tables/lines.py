@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from polyglot_id.tables.table import (
     Chunk,
     MalformedRow,
     OnMalformed,
+    Projection,
     Table,
     too_large,
 )
@@ -147,7 +148,7 @@ class TextTable(Table):
         self._reader = reader
         self._on_malformed = on_malformed
 
-    def chunks(self, only: Sequence[str] | None = None) -> Iterator[Chunk]:
+    def chunks(self, only: Projection | None = None) -> Iterator[Chunk]:
         for lines in self._reader:
             numbers = np.arange(lines.size) + lines.first
             texts = as_strings(self.name, lines.array(), numbers, self._on_malformed)

@@ -38,6 +38,7 @@ class _Source:
         self.name = "standard input" if str(path) == STANDARD_STREAM else str(path)
         self._stack = stack
         self._path = path
+        self._files: list[pa.NativeFile] = []
         self._pipe: BinaryIO | None = None
         if str(path) == STANDARD_STREAM:
             self._pipe = sys.stdin.buffer
@@ -52,7 +53,12 @@ class _Source:
     def open(self) -> pa.NativeFile:
         if self._pipe:
             return pa.PythonFile(self._pipe, "r")
-        return self._stack.enter_context(pa.OSFile(os.fsencode(self._path)))
+        self._files.append(self._stack.enter_context(pa.OSFile(os.fsencode(self._path))))
+        return self._files[-1]
+
+    def share_read(self) -> float:
+        file = self._files[0] if self._files else None
+        return file.tell() / file.size() if file and not file.closed and file.size() else 0.0
 
     def open_python(self) -> BinaryIO:
         return self._stack.enter_context(self._path.open("rb"))
@@ -77,6 +83,8 @@ def open_table(
         source = _Source(Path(path), stack, rereadable)
         with needs_extra("files"):
             table = _open(source, found, options, on_malformed)
+        if not found.is_binary:
+            table.share_read = source.share_read
         yield table
 
 

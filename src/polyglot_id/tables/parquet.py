@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from polyglot_id import arrays
 from polyglot_id.errors import DataError
-from polyglot_id.tables.table import CHUNK_BYTES, MAX_ROW_BYTES, Chunk, Table, too_large
+from polyglot_id.tables.table import CHUNK_BYTES, MAX_ROW_BYTES, Chunk, Projection, Table, too_large
 
+SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
 _MOST_ROWS = 16_384  # repeated values are stored once, so the stored size can mislead
 
 
@@ -20,7 +21,16 @@ class ParquetTable(Table):
     def __init__(self, name: str, file: pa.NativeFile) -> None:
         super().__init__(name)
         try:
-            self.file = pq.ParquetFile(file, buffer_size=CHUNK_BYTES, pre_buffer=False)
+            metadata = pq.read_metadata(file)
+            # Read as nanoseconds, Spark's timestamps would overflow outside 1677 to 2262.
+            unit = "us" if SPARK_SCHEMA in (metadata.metadata or {}) else "ns"
+            self.file = pq.ParquetFile(
+                file,
+                metadata=metadata,
+                buffer_size=CHUNK_BYTES,
+                pre_buffer=False,
+                coerce_int96_timestamp_unit=unit,
+            )
         except (pa.ArrowException, OSError) as error:
             raise DataError(f"{name} is not a whole Parquet file: {error}") from error
         self.names = self.schema.names
@@ -29,8 +39,9 @@ class ParquetTable(Table):
     def schema(self) -> pa.Schema:
         return self.file.schema_arrow
 
-    def chunks(self, only: Sequence[str] | None = None) -> Iterator[Chunk]:
+    def chunks(self, only: Projection | None = None) -> Iterator[Chunk]:
         first_row = 1
+        self.share_read = lambda: (first_row - 1) / max(self.file.metadata.num_rows, 1)
         try:
             for batch in self._batches():
                 self._check_size(batch, first_row)

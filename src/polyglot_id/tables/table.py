@@ -7,8 +7,11 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from polyglot_id import arrays
 from polyglot_id.errors import DataError
 
 MAX_ROW_BYTES = 32 << 20
@@ -44,6 +47,8 @@ class MalformedRow(NamedTuple):
 
 
 OnMalformed = Callable[[MalformedRow], None]
+Projection = Callable[[Sequence[str]], Sequence[str]]
+"""Picks, from the names of some rows' columns, those that are needed."""
 
 
 def refuse(malformed: MalformedRow) -> None:
@@ -63,6 +68,14 @@ class Chunk(NamedTuple):
     names: Collection[str] = ()
     """The keys of these rows, where rows can differ in their keys."""
 
+    def take(self, rows: NDArray[np.intp]) -> Chunk:
+        indices, verbatim = arrays.from_numpy(rows), self.verbatim
+        if isinstance(verbatim, list):
+            verbatim = [verbatim[row] for row in rows]
+        elif verbatim is not None:
+            verbatim = verbatim.take(indices)
+        return Chunk(self.batch.take(indices), verbatim, self.names)
+
 
 class Table(ABC):
     """An open file, which can be read once."""
@@ -76,14 +89,15 @@ class Table(ABC):
         self.notes: list[str] = []
         """What was left out in reading, to tell the user."""
         self.blank_rows = 0
+        self.share_read: Callable[[], float] = lambda: 0.0
 
     @property
     def schema(self) -> pa.Schema:
         return pa.schema([(name, pa.string()) for name in self.names])
 
     @abstractmethod
-    def chunks(self, only: Sequence[str] | None = None) -> Iterator[Chunk]:
-        """The rows in order. With `only`, a batch need hold no other columns than those."""
+    def chunks(self, only: Projection | None = None) -> Iterator[Chunk]:
+        """The rows in order. With `only`, a batch need hold only the columns that it picks."""
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         return (chunk.batch for chunk in self.chunks())

@@ -6,7 +6,7 @@ import datetime
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, BinaryIO, NamedTuple
 
@@ -24,7 +24,14 @@ from polyglot_id.tables.columns import (
     names_any,
     used_width,
 )
-from polyglot_id.tables.table import Chunk, MalformedRow, OnMalformed, ReadOptions, Table
+from polyglot_id.tables.table import (
+    Chunk,
+    MalformedRow,
+    OnMalformed,
+    Projection,
+    ReadOptions,
+    Table,
+)
 
 MAX_UNPACKED_BYTES = 2 << 30
 _CHUNK_ROWS = 2048
@@ -80,6 +87,8 @@ class WorkbookTable(Table):
         try:
             with zipfile.ZipFile(self._file) as archive:
                 size = sum(member.file_size for member in archive.infolist())
+                with archive.open("xl/workbook.xml") as workbook:
+                    self._awaits_calculation = b'fullCalcOnLoad="1"' in workbook.read(1 << 20)
             if size <= MAX_UNPACKED_BYTES:
                 with warnings.catch_warnings(action="ignore"):  # about styles that it lacks
                     return openpyxl.load_workbook(self._file, read_only=True, data_only=values)
@@ -126,19 +135,24 @@ class WorkbookTable(Table):
     def _formula_rows(self, sheet: str) -> Iterator[tuple[int, Any]]:
         yield from enumerate(self._stored_rows(self._load(values=False), sheet))
 
+    def _may_be_uncalculated(self, cell: Any) -> bool:
+        if cell.value is None:
+            return not isinstance(cell, EmptyCell) and cell.data_type != "str"
+        return self._awaits_calculation and cell.value == 0  # XlsxWriter's placeholder
+
     def _rows(self, sheet: str) -> Iterator[list[Cell]]:
         formulas = self._formula_rows(sheet)
         for index, stored in enumerate(self._stored_rows(self._book, sheet)):
-            if any(cell.value is None and not isinstance(cell, EmptyCell) for cell in stored):
+            if any(map(self._may_be_uncalculated, stored)):
                 # A formula that was never calculated has no value, so its own text is kept.
                 typed = next(row for other, row in formulas if other == index)
                 stored = [
-                    formula if cell.value is None and cell.data_type != "str" else cell
+                    formula if self._may_be_uncalculated(cell) else cell
                     for cell, formula in zip(stored, typed, strict=True)
                 ]
             yield [Cell(_unescaped(cell.value), cell.number_format or "General") for cell in stored]
 
-    def chunks(self, only: Sequence[str] | None = None) -> Iterator[Chunk]:
+    def chunks(self, only: Projection | None = None) -> Iterator[Chunk]:
         rows = self._data_rows()
         while cells := list(islice(rows, _CHUNK_ROWS)):
             columns = [[cell.text for cell in column] for column in zip(*cells, strict=True)]

@@ -1,0 +1,127 @@
+"""`polyglot-id label`."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from polyglot_id.cli.options import comma_separated, detector_options
+from polyglot_id.cli.reading import reading_options
+from polyglot_id.detector import Detector
+from polyglot_id.languages import language_name
+from polyglot_id.records import DEFAULT_CORPUS
+
+if TYPE_CHECKING:
+    from polyglot_id.labelling import Summary
+    from polyglot_id.tables import ReadOptions
+
+_MOST_NOTES = 10
+_OPEN_FILES = 4096
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@click.option("-o", "--output", required=True, help="A file, a folder, or - for standard output.")
+@click.option("-c", "--column", help="The column of text. Default: text, sentence, content...")
+@click.option("--keep", multiple=True, metavar="CODES", help="Write only these, as in en,de.")
+@click.option("--split", is_flag=True, help="Write a folder for each language.")
+@click.option("--output-format", metavar="FORMAT", help="Default: by suffix, or as the input.")
+@click.option("--output-column", metavar="NAME", help="The new column. Default: language.")
+@click.option("--overwrite-column", is_flag=True, help="Replace a column of that name.")
+@click.option("--overwrite", is_flag=True, help="Replace outputs that exist.")
+@click.option("--rejects", metavar="FILE", help="Set malformed rows aside here, and go on.")
+@click.option("--records", is_flag=True, help="Rows are scholarly records or OpenAlex works.")
+@click.option("--corpus", help=f"How to use a record's fields. Default: {DEFAULT_CORPUS}.")
+@click.option("--title-column", metavar="NAME")
+@click.option("--abstract-column", metavar="NAME")
+@click.option("--journal-column", metavar="NAME")
+@click.option("-j", "--cores", type=click.IntRange(1), help="Default: all.")
+@click.option("--scheduler", metavar="ADDRESS", help="Spread the files over a Dask cluster.")
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress and no counts.")
+@reading_options
+@detector_options
+def command(
+    inputs: tuple[str, ...],
+    output: str,
+    column: str | None,
+    keep: tuple[str, ...],
+    records: bool,
+    corpus: str | None,
+    overwrite: bool,
+    rejects: str | None,
+    cores: int | None,
+    scheduler: str | None,
+    quiet: bool,
+    reading: ReadOptions,
+    detector: Detector,
+    **settings: Any,
+) -> None:
+    """Add the columns language and language_confidence to files.
+
+    An INPUT is a file, a folder, a pattern, or - for standard input. Formats are text lines,
+    CSV, TSV, JSON Lines, Parquet and xlsx, with gzip or zstd. An output folder gets a file for
+    each input, and a second run skips the finished ones.
+    """
+    from polyglot_id.labelling import RecordLabeller, Settings, TextLabeller, label_files
+
+    fields = {name: settings.pop(f"{name}_column") for name in ("title", "abstract", "journal")}
+    if records and column:
+        raise click.UsageError("With --records, name columns with --title-column and its like.")
+    if not records and (corpus or any(fields.values())):
+        raise click.UsageError("--corpus and the columns of a record's fields need --records.")
+    if keep and not comma_separated(keep):
+        raise click.UsageError("--keep names no language.")
+    if "-" in inputs and column and not reading.format:
+        raise click.UsageError("Standard input is text lines unless --input-format says otherwise.")
+    labeller = RecordLabeller(corpus or DEFAULT_CORPUS, fields) if records else TextLabeller(column)
+    _prepare_process()
+    summary = label_files(
+        inputs,
+        output,
+        detector,
+        Settings(labeller, reading, keep=comma_separated(keep) or None, **settings),
+        rejects=rejects,
+        overwrite=overwrite,
+        cores=cores,
+        scheduler=scheduler,
+        progress=not quiet,
+    )
+    for line in _notes(summary, rejects) + ([] if quiet else _counts(summary)):
+        click.echo(line, err=True)
+
+
+def _prepare_process() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so as to clean up
+    # A split has a file open for each language, which is more than macOS allows by default.
+    with suppress(ImportError, ValueError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, _OPEN_FILES), hard))
+
+
+def _notes(summary: Summary, rejects: str | None) -> list[str]:
+    notes = summary.notes[:_MOST_NOTES]
+    if len(summary.notes) > _MOST_NOTES:
+        notes.append(f"... and {len(summary.notes) - _MOST_NOTES:,} more such notes")
+    if summary.blank:
+        notes.append(f"Left out {summary.blank:,} blank row(s).")
+    if summary.rejected:
+        notes.append(f"Set {summary.rejected:,} malformed row(s) aside in {rejects}.")
+    return notes
+
+
+def _counts(summary: Summary) -> list[str]:
+    total = summary.languages.total()
+    ranked = sorted(summary.languages.items(), key=lambda item: (-item[1], item[0]))
+    lines = [
+        f"{code:<4} {language_name(code):<28} {count:>13,} {count / total:>7.1%}"
+        for code, count in ranked
+    ]
+    earlier = f", {summary.skipped_files:,} finished earlier" if summary.skipped_files else ""
+    files = f"{summary.files:,} file(s){earlier}"
+    return [*lines, f"Labelled {total:,} row(s) in {files}; wrote {summary.written:,}."]

@@ -1,0 +1,1 @@
+"""Detectors on Spark (`integrations.spark`) and Dask (`integrations.dask`)."""

@@ -1,0 +1,92 @@
+"""What is labelled in a row: one column of text, or the fields of a scholarly record."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import ClassVar
+
+import pyarrow as pa
+
+from polyglot_id import arrays
+from polyglot_id.detector import Detector
+from polyglot_id.errors import DataError
+from polyglot_id.inputs.arrow import holds_strings
+from polyglot_id.records import DEFAULT_CORPUS, detect_records, find_columns, find_corpus
+from polyglot_id.results import Detections
+from polyglot_id.tables import Table, find_column
+from polyglot_id.tables.json_types import JSON_TEXT
+
+
+def _answers(found: Detections) -> list[pa.Array]:
+    table = found.to_arrow()
+    return [table[name].chunk(0) for name in ("language", "confidence")]
+
+
+@dataclass(frozen=True)
+class TextLabeller:
+    """Labels the text in `column`; by default, in the column with a usual name."""
+
+    column: str | None = None
+
+    suffixes: ClassVar = {"": pa.string(), "_confidence": pa.float64()}
+    default_format: ClassVar[str | None] = None
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        return (self.column,) if self.column else ()
+
+    def for_table(self, table: Table, has_header: bool) -> TextLabeller:
+        # The lone cell at the top of a sheet may be the first text rather than a name.
+        is_name = table.kind in ("jsonl", "parquet") or not has_header
+        if table.kind == "txt" or (self.column is None and len(table.names) == 1 and is_name):
+            return replace(self, column=find_column(table.names, self.column or table.names[0]))
+        return replace(self, column=find_column(table.names, self.column))
+
+    def needs(self, names: Sequence[str]) -> list[str]:
+        return list(self.named_columns)
+
+    def label(self, batch: pa.RecordBatch, detector: Detector) -> list[pa.Array]:
+        field = batch.field(0)
+        if field.metadata == JSON_TEXT or not (
+            holds_strings(field.type) or field.type == pa.null()
+        ):
+            held = "lists or objects" if field.metadata == JSON_TEXT else field.type
+            raise DataError(
+                f"The column {field.name!r} holds {held}, not text. Name another with --column."
+            )
+        return _answers(detector.detect_batch(batch.column(0)))
+
+
+@dataclass(frozen=True)
+class RecordLabeller:
+    """Labels records. `corpus` and `columns` are those of `records.detect_records`."""
+
+    corpus: str = DEFAULT_CORPUS
+    columns: Mapping[str, str | None] | None = None
+
+    suffixes: ClassVar = TextLabeller.suffixes | {"_disagreement": pa.bool_()}
+    default_format: ClassVar[str | None] = "jsonl"  # OpenAlex's snapshot has names like part_0.gz
+
+    def __post_init__(self) -> None:
+        find_corpus(self.corpus)
+
+    @property
+    def named_columns(self) -> tuple[str, ...]:
+        columns = {"title": None, **(self.columns or {})}
+        return tuple(name or field for field, name in columns.items())
+
+    def for_table(self, table: Table, has_header: bool) -> RecordLabeller:
+        self.needs(table.names)
+        return self
+
+    def needs(self, names: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(chain(*find_columns(names, self.columns).values())))
+
+    def label(self, batch: pa.RecordBatch, detector: Detector) -> list[pa.Array]:
+        found = detect_records(batch, detector, corpus=self.corpus, columns=self.columns)
+        return [*_answers(found), arrays.from_numpy(found.disagree)]
+
+
+Labeller = TextLabeller | RecordLabeller

@@ -1,0 +1,194 @@
+"""Do one job: read chunks, label and encode them on several threads, and write them in order."""
+
+from __future__ import annotations
+
+import errno
+import json
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from polyglot_id import arrays
+from polyglot_id.errors import DataError, UnknownNameError
+from polyglot_id.integrations.shipping import Shipped
+from polyglot_id.labelling.jobs import Job
+from polyglot_id.labelling.labellers import Labeller
+from polyglot_id.labelling.naming import USUAL_NAME, added_schema, check_unused
+from polyglot_id.labelling.outputs import Outputs
+from polyglot_id.labelling.settings import Settings, Summary
+from polyglot_id.labelling.staging import is_stream
+from polyglot_id.labelling.writers import create_writer
+from polyglot_id.tables import Chunk, MalformedRow, Table, open_table
+from polyglot_id.tables.table import CHUNK_BYTES, refuse
+
+_MOST_WAITING_CHUNKS = 32
+_ROWS_FOR_A_PROCESS = 1024
+
+
+@dataclass(frozen=True)
+class Resources:
+    """`processes` take the detecting off the threads; `advance` is told of bytes read."""
+
+    threads: int = 1
+    processes: Executor | None = None
+    advance: Callable[[float], object] | None = None
+
+
+def run_job(job: Job, settings: Settings, detector: Shipped, resources: Resources) -> Summary:
+    summary = Summary()
+    try:
+        with job.staging() as staging, Outputs(job, staging, summary) as outputs:
+            on_malformed = _refuse
+            if job.rejects:
+                on_malformed = partial(_reject, staging.open(job.rejects), summary)
+            for path in job.inputs:
+                needs_schema = job.format.kind != "jsonl"
+                with (
+                    open_table(
+                        path, settings.reading, on_malformed, needs_schema=needs_schema
+                    ) as table,
+                    _naming_the_file(table),
+                ):
+                    size = path.stat().st_size if path.is_file() else 0
+                    _TableRun(table, outputs, settings, detector, resources).run(size)
+                summary.files += 1
+                summary.blank += table.blank_rows
+                summary.notes += [f"{table.name}: {note}" for note in table.notes]
+            outputs.finish(settings.split)
+            job.commit(staging, summary)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        left = "" if is_stream(job.target()) else " No part of it was kept."
+        raise DataError(f"No room to write {job.target()}: {error.strerror}.{left}") from error
+    return summary
+
+
+@contextmanager
+def _naming_the_file(table: Table) -> Iterator[None]:
+    try:
+        yield
+    except (DataError, UnknownNameError) as error:
+        if table.name in str(error):
+            raise
+        raise type(error)(f"{table.name}: {error}") from error
+
+
+def _refuse(malformed: MalformedRow) -> None:
+    refuse(malformed._replace(reason=f"{malformed.reason} --rejects FILE sets such rows aside."))
+
+
+def _reject(file: BinaryIO, summary: Summary, malformed: MalformedRow) -> None:
+    # The escapes keep bytes that are not UTF-8.
+    entry = malformed._asdict() | {"row": malformed.row.decode(errors="surrogateescape")}
+    file.write(json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
+    summary.rejected += 1
+
+
+def _label(labeller: Labeller, detector: Shipped, batch: pa.RecordBatch) -> list[pa.Array]:
+    return labeller.label(batch, detector.load())
+
+
+class _TableRun:
+    def __init__(
+        self,
+        table: Table,
+        outputs: Outputs,
+        settings: Settings,
+        detector: Shipped,
+        resources: Resources,
+    ) -> None:
+        self._table = table
+        self._outputs = outputs
+        self._settings = settings
+        self._detector = detector
+        self._resources = resources
+        self._labeller = settings.labeller
+        if table.names:
+            self._labeller = self._labeller.for_table(table, settings.reading.header)
+        target = outputs.job.format
+        names = table.names if target.kind == "jsonl" else table.schema.names
+        self._added = added_schema(names, settings)
+        if not settings.output_column and self._added.names[0].lower().strip() != USUAL_NAME:
+            table.notes.append(
+                f"{USUAL_NAME!r} is taken, so answers are in {self._added.names[0]!r}"
+            )
+        selecting = settings.split or settings.keep is not None
+        self._writer = create_writer(table, target, self._added, selecting)
+        outputs.accept(self._writer)
+
+    def run(self, size: int) -> None:
+        chunks = self._read(size)
+        if self._resources.threads == 1:
+            for chunk in chunks:
+                self._outputs.write(*self._encode(chunk))
+            return
+        most_waiting = min(4 * self._resources.threads, _MOST_WAITING_CHUNKS)
+        waiting: deque[Future[None]] = deque()
+
+        def write(encoded: Future[Any], before: Future[None] | None) -> None:
+            if before:
+                before.result()  # after a failure, no later row may be written
+            self._outputs.write(*encoded.result())
+
+        with ThreadPoolExecutor(self._resources.threads) as pool, ThreadPoolExecutor(1) as writing:
+            try:
+                for chunk in chunks:
+                    before = waiting[-1] if waiting else None
+                    waiting.append(writing.submit(write, pool.submit(self._encode, chunk), before))
+                    is_large = chunk.batch.nbytes > 4 * CHUNK_BYTES
+                    while len(waiting) > (1 if is_large else most_waiting):
+                        waiting.popleft().result()
+                for future in waiting:
+                    future.result()
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+
+    def _read(self, size: int) -> Iterator[Chunk]:
+        advance, reported = self._resources.advance or (lambda _: None), 0.0
+        for chunk in self._table.chunks(self._labeller.needs if self._writer.copies_rows else None):
+            check_unused(chunk.names, self._added, self._settings)
+            yield chunk
+            done = self._table.share_read() * size if size else reported + chunk.batch.nbytes
+            advance(done - reported)
+            reported = done
+        advance(max(size - reported, 0))
+
+    def _detect(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        batch = batch.select(self._labeller.needs(batch.schema.names))
+        label = partial(_label, self._labeller, self._detector)
+        if self._resources.processes is None or len(batch) <= _ROWS_FOR_A_PROCESS:
+            return pa.record_batch(label(batch), schema=self._added)
+        # A slice would be pickled with all the rows around it.
+        rows = np.array_split(np.arange(len(batch)), len(batch) // _ROWS_FOR_A_PROCESS + 1)
+        parts = self._resources.processes.map(label, map(batch.take, map(arrays.from_numpy, rows)))
+        return pa.concat_batches([pa.record_batch(part, schema=self._added) for part in parts])
+
+    def _encode(self, chunk: Chunk) -> tuple[dict[str | None, Any], Summary]:
+        added = self._detect(chunk.batch)
+        coded = added.column(0).dictionary_encode()
+        languages, codes = coded.dictionary.to_pylist(), arrays.to_numpy(coded.indices)
+        counts = Counter(dict(zip(languages, np.bincount(codes).tolist(), strict=True)))
+        keep = self._settings.keep
+        kept = {code: name for code, name in enumerate(languages) if keep is None or name in keep}
+        summary = Summary(counts, written=sum(counts[name] for name in kept.values()))
+        groups: dict[str | None, list[int]] = {None: list(kept)} if kept else {}
+        if self._settings.split:
+            groups = {name: [code] for code, name in kept.items()}
+        parts = {}
+        for name, group in groups.items():
+            if len(group) == len(languages):
+                parts[name] = self._writer.encode(chunk, added)
+            else:
+                rows = np.flatnonzero(np.isin(codes, group))
+                parts[name] = self._writer.encode(
+                    chunk.take(rows), added.take(arrays.from_numpy(rows))
+                )
+        return parts, summary

@@ -1,0 +1,138 @@
+"""From inputs and an output to jobs, with every check that needs no reading."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from polyglot_id.errors import DataError
+from polyglot_id.labelling.jobs import STATE_FOLDER, Job
+from polyglot_id.labelling.settings import Settings
+from polyglot_id.labelling.staging import is_stream
+from polyglot_id.tables import Format, InputFile, find_files, find_format
+from polyglot_id.tables.formats import STANDARD_STREAM, parse_format, with_format
+from polyglot_id.tables.opening import input_format
+
+PathLike = str | os.PathLike[str]
+
+
+def plan(
+    inputs: list[PathLike],
+    output: PathLike,
+    settings: Settings,
+    recipe: str,
+    rejects: Path | None,
+    overwrite: bool,
+) -> list[Job]:
+    """`recipe` describes the detector."""
+    target = Path(output)
+    is_folder = _is_folder(output, settings, len(inputs) == 1 and _is_one_file(Path(inputs[0])))
+    files = find_files(inputs, outside=target if is_folder else None)
+    if not files:
+        raise DataError("Name at least one input.")
+    if is_folder:
+        _check_apart(inputs, target)
+        description = f"{recipe} {settings} {rejects and rejects.resolve()}"
+        jobs = [
+            _folder_job(file, target.resolve(), settings, description, overwrite) for file in files
+        ]
+        jobs = [job.with_own_rejects() if rejects else job for job in jobs]
+    else:
+        found = find_format(target, settings.output_format)
+        found = found or input_format(files[0].path, settings.reading)._replace(compression=None)
+        paths = tuple(file.path for file in files)
+        jobs = [Job(paths, _real(target), found, overwrite, rejects and _real(rejects))]
+    _check_collisions(jobs, rejects)
+    return jobs
+
+
+def _real(path: Path) -> Path:
+    """A link is written through, not replaced."""
+    return path if is_stream(path) else path.resolve()
+
+
+def _is_one_file(path: Path) -> bool:
+    return str(path) == STANDARD_STREAM or (path.exists() and not path.is_dir())
+
+
+def _is_folder(output: PathLike, settings: Settings, one_input: bool) -> bool:
+    path = Path(output)
+    if not is_stream(path) and (path.is_dir() or os.fspath(output).endswith(("/", os.sep))):
+        return True
+    if is_stream(path) or find_format(path) or path.is_file():
+        is_folder = False
+    else:
+        is_folder = settings.split or not (one_input and path.suffix)
+    if not is_folder and settings.split:
+        raise DataError(f"--split writes a folder for each language, so {path} must be a folder.")
+    if not (is_folder or is_stream(path) or find_format(path, settings.output_format)):
+        raise DataError(
+            f"The suffix of {path} names no format that can be written. Use .txt, .csv, .tsv, "
+            ".jsonl, .parquet or .xlsx, pass --output-format, or end a folder's name with /."
+        )
+    return is_folder
+
+
+def _check_apart(inputs: Iterable[PathLike], folder: Path) -> None:
+    if any(Path(source).resolve() == folder.resolve() for source in inputs):
+        raise DataError(f"{folder} is an input, so the next run would label its own output.")
+
+
+def _folder_job(
+    file: InputFile, folder: Path, settings: Settings, description: str, overwrite: bool
+) -> Job:
+    found: Format = input_format(file.path, settings.reading)
+    name = Path("stdin") if str(file.path) == STANDARD_STREAM else file.relative
+    if settings.output_format:
+        found = parse_format(settings.output_format)
+    if settings.output_format or find_format(name) != found:
+        name = with_format(name, found)
+    state: object = os.urandom(8)  # a pipe never holds the same rows twice
+    if file.path.is_file():
+        stat = file.path.stat()
+        state = (file.path.resolve(), stat.st_size, stat.st_mtime_ns)
+    signature = hashlib.sha256(ascii((description, state)).encode()).hexdigest()
+    return Job((file.path,), name, found, overwrite, folder=folder, signature=signature)
+
+
+def _check_collisions(jobs: list[Job], rejects: Path | None) -> None:
+    made_from: dict[Path, Job] = {}
+    for job in jobs:
+        if (other := made_from.setdefault(job.target(), job)) is not job:
+            raise DataError(
+                f"{other.inputs[0]} and {job.inputs[0]} would both be written to {job.target()}. "
+                "Name a folder that holds both, or label them into different folders."
+            )
+    if rejects and _real(rejects) in made_from:
+        raise DataError(f"{rejects} can't be both the output and the rejects file.")
+
+
+def check_targets(jobs: list[Job], pending: list[Job], split: bool, rejects: Path | None) -> None:
+    """Refuse now, rather than after hours, to replace an input or another file."""
+    inputs = {_identity(path) for job in jobs for path in job.inputs if path.is_file()}
+    folder = jobs[0].folder
+    subfolders = []
+    if split and folder and folder.is_dir():
+        subfolders = [sub for sub in folder.iterdir() if sub.is_dir() and sub.name != STATE_FOLDER]
+
+    def check_not_inputs(targets: list[Path]) -> None:
+        for target in targets:
+            if target.is_file() and _identity(target) in inputs:
+                raise DataError(f"{target} is an input, which is never replaced. Name another.")
+
+    for job in pending:
+        targets = [sub / job.output for sub in subfolders] if split else [job.target()]
+        check_not_inputs(targets)
+        job.check_free(targets)
+    if rejects and rejects.is_file():
+        check_not_inputs([rejects])
+        # The signature covers the rejects file, so a finished job shows that it is this run's.
+        if not jobs[0].overwrite and len(pending) == len(jobs):
+            raise DataError(f"{rejects} exists. Pass --overwrite to replace it.")
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    stat = path.stat()
+    return stat.st_dev, stat.st_ino

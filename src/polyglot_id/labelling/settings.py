@@ -1,0 +1,53 @@
+"""What a run is asked to do, and what it did."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from polyglot_id.labelling.labellers import Labeller, TextLabeller
+from polyglot_id.tables import ReadOptions
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything besides the detector that decides what an output holds.
+
+    Args:
+        output_format: By default, as the output's suffix says, or else as the input is.
+        output_column: The name of the language column, and the start of the others' names.
+        overwrite_column: Replace columns that have those names.
+        keep: Write only the rows in these languages.
+        split: Write each language's rows to a folder of their own.
+    """
+
+    labeller: Labeller = field(default_factory=TextLabeller)
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    output_format: str | None = None
+    output_column: str | None = None
+    overwrite_column: bool = False
+    keep: Collection[str] | None = None
+    split: bool = False
+
+
+@dataclass
+class Summary:
+    """`languages` counts every row that was labelled, kept or not, in this run or an earlier."""
+
+    languages: Counter[str] = field(default_factory=Counter)
+    written: int = 0
+    rejected: int = 0
+    blank: int = 0
+    files: int = 0
+    skipped_files: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, other: Summary) -> None:
+        self.languages.update(other.languages)
+        self.written += other.written
+        self.rejected += other.rejected
+        self.blank += other.blank
+        self.files += other.files
+        self.skipped_files += other.skipped_files
+        self.notes += other.notes

@@ -1,0 +1,76 @@
+"""What the writers of all formats share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polyglot_id import arrays
+from polyglot_id.tables import Chunk, Format, Table
+
+
+class Sink(ABC):
+    """An output that takes encoded rows in order. It leaves its file open."""
+
+    buffered = 0
+    """The bytes that `flush` would free."""
+
+    @abstractmethod
+    def write(self, encoded: Any) -> None: ...
+
+    def flush(self) -> None:  # noqa: B027
+        pass
+
+    @abstractmethod
+    def finish(self) -> None: ...
+
+    def abandon(self) -> None:  # noqa: B027
+        pass
+
+
+class Writer(ABC):
+    """Writes the rows of `source`. An added column replaces one of the same name.
+
+    `selecting` says that rows are being chosen or sorted by language.
+    """
+
+    copies_rows = False
+    """Whether it writes `Chunk.verbatim`, and so needs no parsed column."""
+
+    def __init__(self, source: Table, target: Format, added: pa.Schema, selecting: bool) -> None:
+        self.source = source
+        self.target = target
+        self.added = added
+        self.selecting = selecting
+
+    @property
+    def layout(self) -> object:
+        """Equal for writers whose rows can go in one file."""
+        return self.source.schema.names, self.added.names
+
+    @abstractmethod
+    def encode(self, chunk: Chunk, added: pa.RecordBatch) -> Any:
+        """What a sink takes. Several threads may call this at once."""
+
+    @abstractmethod
+    def open(self, file: BinaryIO) -> Sink: ...
+
+
+def with_columns(batch: pa.RecordBatch, added: pa.RecordBatch) -> pa.RecordBatch:
+    for field, column in zip(added.schema, added.columns, strict=True):
+        if field.name in batch.schema.names:
+            batch = batch.set_column(batch.schema.names.index(field.name), field, column)
+        elif batch.num_columns:
+            batch = batch.append_column(field, column)
+        else:
+            batch = pa.record_batch([column], schema=pa.schema([field]))
+    return batch
+
+
+def concatenate(*parts: pa.Array | str) -> pa.Array:
+    """Join strings and columns of strings, row by row."""
+    values = [arrays.scalar(part) if isinstance(part, str) else part for part in parts]
+    return pc.binary_join_element_wise(*values, arrays.scalar(""))

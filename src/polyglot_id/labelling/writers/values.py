@@ -1,0 +1,57 @@
+"""Arrow columns as the values of formats that have fewer types."""
+
+from __future__ import annotations
+
+import base64
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from polyglot_id import arrays
+from polyglot_id.inputs.arrow import holds_strings
+from polyglot_id.labelling.writers.base import concatenate
+
+JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
+
+
+def rounded(added: pa.RecordBatch) -> pa.RecordBatch:
+    """Confidences to four places, which is all that a reader of text wants."""
+    columns = [
+        arrays.from_numpy(np.round(arrays.to_numpy(column), 4))
+        if pa.types.is_floating(column.type)
+        else column
+        for column in added.columns
+    ]
+    return pa.record_batch(columns, schema=added.schema)
+
+
+def python_values(column: pa.Array) -> list[Any]:
+    try:
+        values: list[Any] = column.to_pylist(maps_as_pydicts="strict")
+    except (KeyError, TypeError):  # an object can't hold these keys, so they stay in pairs
+        values = column.to_pylist()
+    return values
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    """Strings, with JSON for nested values and Base64 for bytes."""
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    kind = column.type
+    if pa.types.is_floating(kind):
+        text = column.cast(pa.string())
+        return pc.if_else(pc.ascii_is_decimal(text), concatenate(text, ".0"), text)
+    if holds_strings(kind) or (pa.types.is_primitive(kind) and not pa.types.is_duration(kind)):
+        return column.cast(pa.string())
+    return pa.array(map(_text, python_values(column)), pa.string())
+
+
+def _text(value: object) -> str | bytes | None:
+    if isinstance(value, bytes):
+        return base64.b64encode(value)
+    if isinstance(value, list | dict):
+        return JSON.encode(value)
+    return None if value is None else str(value)

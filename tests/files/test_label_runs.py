@@ -1,0 +1,222 @@
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from polyglot_id import Detector, register_backend, registry
+from polyglot_id.labelling import Settings, label_files
+from polyglot_id.tables import read_table
+
+COMMAND = [sys.executable, "-m", "polyglot_id.cli", "label"]
+
+
+@pytest.fixture
+def write(label, sentences):
+    """Write a CSV file whose ids count up, and whose texts take turns among the languages."""
+
+    def write(name, rows=8, first=0):
+        texts = list(sentences.values())
+        lines = [f'{n},"{texts[n % 4]}"\n' for n in range(first, first + rows)]
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text("id,text\n" + "".join(lines), encoding="utf-8")
+
+    return write
+
+
+def ids(*paths):
+    return [int(value) for path in paths for value in read_table(path)["id"].to_pylist()]
+
+
+def visible(folder):
+    found = [path.relative_to(folder) for path in Path(folder).rglob("*") if path.is_file()]
+    return sorted(path.as_posix() for path in found if not path.parts[0].startswith("."))
+
+
+def test_a_run_ends_with_a_count_for_each_language(label, write):
+    write("in.csv", 9)
+    lines = [line.split() for line in label("in.csv -o out.csv").stderr.splitlines()]
+    assert lines[:2] == [["en", "English", "3", "33.3%"], ["de", "German", "2", "22.2%"]]
+    assert label("in.csv -o quiet.csv -q").output == ""
+
+
+def test_keep(label, write, small_chunks):
+    write("in.csv", 100)
+    label("in.csv -o out.csv --keep deu,FR")
+    assert ids("out.csv") == [n for n in range(100) if n % 4 in (1, 2)]
+    label("in.csv -o none.parquet --keep und")
+    assert ids("none.parquet") == []
+    assert "Did you mean" in label("in.csv -o x.csv --keep Germn", fails=True).stderr
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "xlsx"])
+def test_split(label, write, small_chunks, kind):
+    write("in.csv", 100)
+    label(f"in.csv -o out --split --output-format {kind}")
+    assert visible("out") == [f"{code}/in.{kind}" for code in ("de", "en", "es", "fr")]
+    assert ids(f"out/fr/in.{kind}") == list(range(2, 100, 4))
+    label(f"in.csv -o out --split --output-format {kind} --keep en --overwrite")
+    assert visible("out") == [f"en/in.{kind}"]
+
+
+def test_several_inputs_go_to_one_file_if_they_fit(label, write):
+    write("a.csv")
+    write("b.csv", first=8)
+    label("*.csv -o all.parquet")
+    assert ids("all.parquet") == list(range(16))
+    Path("c.csv").write_text("text,id\nhello,1\n")
+    assert "differ" in label("a.csv c.csv -o all.csv", fails=True).stderr
+
+
+def test_a_rerun_skips_the_finished_files(label, write):
+    write("in/a.csv")
+    write("in/sub/b.csv")
+    label("in -o in/out")
+    before = Path("in/out/a.csv").stat().st_ino
+    Path("in/out/sub/b.csv").unlink()
+    write("in/c.csv")
+    assert "24 row(s) in 3 file(s), 1 finished earlier" in label("in -o in/out").stderr
+    assert visible("in/out") == ["a.csv", "c.csv", "sub/b.csv"]
+    assert Path("in/out/a.csv").stat().st_ino == before
+
+
+def test_a_rerun_does_not_pass_off_other_results_as_finished(label, write):
+    write("in/a.csv")
+    label("in -o out")
+    assert "other settings" in label("in -o out --languages en,de", fails=True).stderr
+    write("in/a.csv", 12)
+    assert "input changed" in label("in -o out", fails=True).stderr
+    label("in -o out --overwrite")
+    assert ids("out/a.csv") == list(range(12))
+
+
+def test_nothing_is_overwritten_unasked(label, write):
+    write("in/a.csv")
+    write("out/a.csv", 1)
+    write("other/a.csv")
+    Path("link.csv").symlink_to("in/a.csv")
+    for arguments, cause in {
+        "in/a.csv -o out/a.csv": "--overwrite",
+        "in -o out": "--overwrite",
+        "in -o new.csv --rejects out/a.csv": "--overwrite",
+        "in -o new --rejects out/a.csv": "--overwrite",
+        "in/a.csv -o link.csv --overwrite": "is an input",
+        "in/a.csv -o in --overwrite": "is an input",
+        "in -o in --output-format parquet": "is an input",
+        "in -o new.csv --rejects in/a.csv --overwrite": "is an input",
+        "in -o new.csv --rejects new.csv": "both",
+        "in other -o new": "both",
+        "in/a.csv -o new.xls": "no format",
+        "in -o new.csv --split": "must be a folder",
+    }.items():
+        assert cause in label(arguments, fails=True).stderr, arguments
+    assert (ids("in/a.csv"), ids("out/a.csv")) == (list(range(8)), [0])
+    assert visible(".") == ["in/a.csv", "link.csv", "other/a.csv", "out/a.csv"]
+
+
+@pytest.mark.parametrize("output", ["out.parquet", "out"])
+def test_malformed_rows_stop_the_run_or_are_set_aside(label, write, small_chunks, output):
+    write("in/a.csv", 50)
+    with Path("in/a.csv").open("ab") as file:
+        file.write(b"50,one,two\n51,caf\xe9\n52,fine\n")
+    message = label(f"in -o {output}", fails=True).stderr
+    assert "a.csv, line 52" in message
+    assert "--rejects" in message
+    assert [path.name for path in Path().rglob("*") if path.is_file()] == ["a.csv"]
+    for _ in range(2 if output == "out" else 1):
+        assert "2 malformed" in label(f"in -o {output} --rejects bad.jsonl").stderr
+        rejects = [json.loads(line) for line in Path("bad.jsonl").read_text().splitlines()]
+        rows = [(row["line"], row["row"].encode(errors="surrogateescape")) for row in rejects]
+        assert rows == [(52, b"50,one,two\n"), (53, b"51,caf\xe9\n")]
+    assert ids("out/a.csv" if output == "out" else output) == [*range(50), 52]
+
+
+def test_a_run_that_died_while_placing_its_outputs_is_finished(write, monkeypatch):
+    write("in.csv")
+    replace = Path.replace
+
+    def die_at_french(path, target):
+        if "fr" in Path(target).parts:
+            raise KeyboardInterrupt
+        return replace(path, target)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "replace", die_at_french)
+        label_files("in.csv", "out", settings=Settings(split=True))
+    assert len(visible("out")) == 2
+    label_files("in.csv", "out", settings=Settings(split=True))
+    assert sorted(ids(*Path("out").glob("*/in.csv"))) == list(range(8))
+
+
+def test_a_killed_run_loses_and_repeats_no_row(label, write):
+    for number in range(6):
+        write(f"in/{number}.csv", 40_000, number * 40_000)
+    with subprocess.Popen([*COMMAND, "in", "-o", "out"]) as process:
+        while not (Path("out/1.csv").exists() and any(Path("out").rglob("*.partial"))):
+            assert process.poll() is None
+            time.sleep(0.002)
+        process.kill()
+    finished = visible("out")
+    assert len(finished) < 6
+    assert all(len(ids(f"out/{name}")) == 40_000 for name in finished)
+    assert "finished earlier" in label("in -o out").stderr
+    assert ids(*(f"out/{name}" for name in visible("out"))) == list(range(240_000))
+    assert not any(Path("out").rglob("*.partial"))
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.xlsx"])
+def test_a_full_disk_leaves_no_partial_output(label, write, output):
+    write("in.csv", 20_000)
+    label("in.csv -o warm.csv")  # so that Numba has nothing left to write
+    Path("warm.csv").unlink()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    result = subprocess.run(
+        [*COMMAND, "in.csv", "-o", output],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1])),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 1
+    (message,) = result.stderr.splitlines()
+    assert "No room to write" in message
+    assert [path.name for path in Path().iterdir()] == ["in.csv"]
+
+
+def test_a_closed_pipe_ends_the_run_quietly(write):
+    write("in.csv", 40_000)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "in.csv", "-o", "-"], **pipes) as process:
+        assert process.stdout.readline() == b"id,text,language,language_confidence\n"
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize("bytes_worth_a_process", [1, 10**12], ids=["files", "rows"])
+def test_processes_give_the_same_rows(write, monkeypatch, bytes_worth_a_process):
+    class Where:
+        languages = ("en", "de")
+
+        def predict(self, texts):
+            confidence = 0.25 if os.getpid() == parent else 0.75
+            return [("de" if "ß" in text else "en", confidence) for text in texts]
+
+    parent = os.getpid()
+    monkeypatch.setattr(registry, "_registered", {})
+    register_backend("where", Where)
+    monkeypatch.setattr(
+        "polyglot_id.labelling.running._BYTES_WORTH_A_PROCESS", bytes_worth_a_process
+    )
+    monkeypatch.setattr("polyglot_id.labelling.running._spreads_itself", lambda: False)
+    write("in/a.csv", 3000)
+    write("in/b.csv", 3000, 3000)
+    label_files("in", "out", Detector("where"), Settings(output_format="parquet"), cores=2)
+    written = pq.read_table("out").to_pydict()
+    assert written["id"] == list(map(str, range(6000)))
+    assert written["language"] == ["en", "de", "en", "en"] * 1500
+    assert set(written["language_confidence"]) == {0.75}
