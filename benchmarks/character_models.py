@@ -86,7 +86,11 @@ def main(
     def in_a_loop(detect: Callable[[str], Any]) -> Call:
         return lambda texts: [detect(text) for text in texts]
 
-    peer = find_spec("eldc") and milliseconds(in_a_loop(import_module("eldc").detect), 2048)
+    peer = None
+    if find_spec("eldc"):
+        eldc = import_module("eldc")
+        eldc.init()
+        peer = milliseconds(in_a_loop(eldc.detect), 2048)
     rows = []
     for name in backends:
         is_network = name in NETWORKS

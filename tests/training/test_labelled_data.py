@@ -20,7 +20,7 @@ COLUMNS = {"text": TEXTS, "language": LABELS}
 FILES = {
     "a.csv": 'text,language\n"Guten Tag, Welt",de\nGood day,en\nDobrý den,cs\n',
     "excel.csv": "\ufeffMy data\r\n\r\nLabel;Text\r\nde;Guten Tag, Welt\r\n;\r\n"
-    " en ;Good day\r\ncs;Dobrý den",
+    " en. ;Good day\r\nｃｓ;Dobrý den",
     "a.tsv": "labels\tsentence\nde\tGuten Tag, Welt\nen\tGood day\ncs\tDobrý den\n",
     "a.jsonl": "\n".join(
         json.dumps({"label": 1, "lang": label, "text": text})

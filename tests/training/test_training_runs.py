@@ -206,7 +206,8 @@ def test_labels_and_texts_stay_text_in_the_report_and_card(train_tiny, pairs, tm
     label = "<b>my|dialect</b>"
     data = [(text, label if code == "de" else code) for text, code in pairs]
     data += [(f"<script>{text}", "ru") for text, code in pairs[:30] if code == "en"]
-    run = train_tiny("naive-bayes", tmp_path, data)
+    with pytest.warns(UserWarning, match="no known language"):
+        run = train_tiny("naive-bayes", tmp_path, data)
     assert Detector("naive-bayes", model=tmp_path).detect("über der straße").language == label
     page, card = ((tmp_path / name).read_text("utf-8") for name in ("report.html", "README.md"))
     assert run.scores.worst_errors

@@ -40,7 +40,9 @@ def test_copies_count_once_with_their_commonest_label():
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
-@given(st.lists(st.tuples(st.text("aAß \n\ud800", max_size=4), st.sampled_from(["en", "de", "x"]))))
+@given(
+    st.lists(st.tuples(st.text("aAß \n\ud800", max_size=4), st.sampled_from(["en", "de", "it"])))
+)
 def test_no_text_is_in_two_parts_and_none_is_lost(pairs):
     def plain(texts):
         return [" ".join(text.casefold().split()) for text in texts]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from polyglot_id.errors import DataError
@@ -29,7 +31,7 @@ class Labelled:
             text, label = pair
             label = str(label) if isinstance(label, int) else as_text(label, row)
             data.texts.append(as_text(text, row))
-            data.labels.append(label.strip().removeprefix(LABEL_PREFIX))
+            data.labels.append(_tidy(label))
         return data
 
     def __len__(self) -> int:
@@ -67,6 +69,14 @@ class LanguageFilter:
                 raise DataError(f"The data has no text in {spelling!r}. Check the languages.")
             kept |= found
         return kept
+
+
+@lru_cache(maxsize=4096)
+def _tidy(label: str) -> str:
+    """A stray period or full-width letters must not make a language of their own."""
+    label = label.strip().removeprefix(LABEL_PREFIX)
+    plain = unicodedata.normalize("NFKC", label).strip(".,;:\"'")
+    return plain if find_tag(plain) else label
 
 
 def _tag(label: str) -> Tag:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.optimize import minimize_scalar
 from sklearn.naive_bayes import MultinomialNB
-from tqdm import tqdm
+from tqdm import trange
 
 from polyglot_id.backends.characters.alphabet import Alphabet, Runs
 from polyglot_id.backends.characters.ngrams import ngram_keys
@@ -21,6 +22,8 @@ from polyglot_id.training.examples import Examples
 
 # Confidence is fitted on parts of texts too, since whole ones are hardly ever wrong.
 _CALIBRATION_WINDOWS = NetworkSettings(shortest_window=5, window=200)
+_CALIBRATION_TEXTS = 20_000
+_CLASSES_AT_ONCE = 16  # scikit-learn holds several dense rows of all n-grams for each class
 
 
 def train_naive_bayes(
@@ -29,50 +32,58 @@ def train_naive_bayes(
     texts, _, targets = examples.train
     alphabet = Alphabet.learn(texts, settings.lowercase, settings.min_character_count)
     runs = alphabet.encode(texts)
-    numbers = np.arange(len(examples.classes))
     counted = [
         np.unique(
             ngram_keys(runs.take(np.flatnonzero(targets == number)), settings.longest_ngram)[0],
             return_counts=True,
         )
-        for number in tqdm(numbers, "Counting", unit="label", disable=not progress)
+        for number in trange(
+            len(examples.classes), desc="Counting", unit="label", disable=not progress
+        )
     ]
     keys, counts = _commonest(counted, settings.max_ngrams)
-    # One row of summed counts for each class fits just as its texts would, one by one.
-    fitted = MultinomialNB(alpha=settings.alpha, class_prior=np.bincount(targets) / len(targets))
-    fitted.fit(counts, numbers)
-
     unseen = np.log(settings.alpha / (counts.sum(axis=1) + settings.alpha * len(keys)))
-    ngrams, classes = np.nonzero(counts.T)
+    weights = _log_probabilities(counts, settings.alpha).tocsc()
     tensors: dict[str, NDArray[Any]] = {
         "keys": keys,
-        "sizes": _narrow(np.bincount(ngrams)),
-        "classes": _narrow(classes),
-        "weights": (fitted.feature_log_prob_[classes, ngrams] - unseen[classes]).astype(np.float16),
+        "sizes": _narrow(np.diff(weights.indptr)),
+        "classes": _narrow(weights.indices),
+        "weights": (weights.data - unseen[weights.indices]).astype(np.float16),
         "unseen": unseen,
-        "priors": fitted.class_log_prior_,
+        "priors": np.log(np.bincount(targets) / len(targets)),
     }
     model = SavedModel(
         NaiveBayes.name, settings, alphabet, examples.classes, examples.scripts(), tensors
     )
-    held_out = alphabet.encode(examples.validation.texts)
-    windows = crop(held_out, _CALIBRATION_WINDOWS, np.random.default_rng(seed))
-    sharpness = _fit_sharpness(Scorer(model), windows, examples.validation.targets)
+    texts, _, targets = examples.validation
+    step = 1 + len(texts) // _CALIBRATION_TEXTS
+    windows = crop(
+        alphabet.encode(texts[::step]), _CALIBRATION_WINDOWS, np.random.default_rng(seed)
+    )
+    sharpness = _fit_sharpness(Scorer(model), windows, targets[::step])
     return replace(model, tensors=tensors | {"sharpness": np.array([sharpness])})
 
 
 def _commonest(
     counted: list[tuple[NDArray[np.uint32], NDArray[np.intp]]], most: int
-) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
+) -> tuple[NDArray[np.uint32], sparse.csr_array]:
     """The `most` commonest keys, and their counts with a row for each class."""
     keys, columns = np.unique(np.concatenate([keys for keys, _ in counted]), return_inverse=True)
-    totals = np.bincount(columns, np.concatenate([counts for _, counts in counted]))
-    keys = np.sort(keys[np.argsort(-totals, kind="stable")[:most]])
-    table = np.zeros((len(counted), len(keys)))
-    for row, (own, counts) in zip(table, counted, strict=True):
-        _, kept, found = np.intersect1d(keys, own, assume_unique=True, return_indices=True)
-        row[kept] = counts[found]
-    return keys, table
+    bounds = np.cumsum([0, *(len(keys) for keys, _ in counted)])
+    table = sparse.csr_array((np.concatenate([counts for _, counts in counted]), columns, bounds))
+    kept = np.sort(np.argsort(-table.sum(axis=0), kind="stable")[:most])
+    return keys[kept], table[:, kept]
+
+
+def _log_probabilities(counts: sparse.csr_array, alpha: float) -> sparse.csr_array:
+    """Of the n-grams that each class has seen. Its summed counts fit just as its texts would."""
+    blocks = []
+    for first in range(0, counts.shape[0], _CLASSES_AT_ONCE):
+        block = counts[first : first + _CLASSES_AT_ONCE].tocoo()
+        fitted = MultinomialNB(alpha=alpha).fit(block, np.arange(block.shape[0]))
+        seen = fitted.feature_log_prob_[block.row, block.col]
+        blocks.append(sparse.coo_array((seen, (block.row, block.col)), block.shape))
+    return sparse.vstack(blocks, format="csr")
 
 
 def _narrow(values: NDArray[np.intp]) -> NDArray[np.unsignedinteger]:

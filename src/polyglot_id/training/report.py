@@ -54,8 +54,8 @@ class TrainingRun:
         """Training time, size and time per text, as people read them."""
         seconds = self.fit.seconds
         costs = {
-            "Training time": f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.0f} min",
-            "Model size": f"{self.model_bytes / 1e6:.2f} MB",
+            "Training time": f"{seconds:.3g} s" if seconds < 120 else f"{seconds / 60:.0f} min",
+            "Model size": f"{self.model_bytes / 1e6:.3g} MB",
         }
         if self.seconds_per_text is not None:
             costs["Time per text"] = f"{self.seconds_per_text * 1000:.2g} ms"
@@ -94,7 +94,7 @@ def _page(run: TrainingRun, scores: Scores) -> str:
         f"Training report: {run.backend}",
         html.paragraph(
             f"{len(run.languages)} languages. Distinct texts: {sizes}. "
-            f"Figures are for the test part, on {run.fit.device}."
+            f"Figures are for the test part, on {run.fit.device.upper()}."
         ),
         sections.headline(scores, run.costs()),
         html.section("Languages", sections.language_table(scores.languages)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import unicodedata
+import warnings
 from collections import Counter
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from polyglot_id.datasets import Labelled
 from polyglot_id.errors import DataError
-from polyglot_id.languages import UNDETERMINED, Tag
+from polyglot_id.languages import UNDETERMINED, Tag, find_tag
 from polyglot_id.text.batch import encode
 
 DEFAULT_SHARES = (70, 15, 15)
@@ -97,4 +98,9 @@ def _check_labels(rows_by_tag: dict[Tag, list[int]]) -> None:
         raise DataError(
             "Too little data: at least two labels need three distinct texts each, one for each "
             "part. Add texts, or check --text-column and --label-column."
+        )
+    if unknown := [language for language in languages if find_tag(language) is None]:
+        warnings.warn(
+            f"Labels that name no known language are learnt as they are: {unknown[:10]}",
+            stacklevel=2,
         )
