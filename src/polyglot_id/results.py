@@ -191,7 +191,9 @@ class Detections(Sequence[Detection]):
             import polars
 
         names = {
-            field: polars.Series(self._choices(field), dtype=str).gather(self._positions())
+            field: polars.Series(self._choices(field), dtype=polars.String).gather(
+                self._positions()
+            )
             for field in _NAME_COLUMNS
         }
         return polars.DataFrame(names | self._number_columns())

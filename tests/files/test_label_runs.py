@@ -136,6 +136,36 @@ def test_malformed_rows_stop_the_run_or_are_set_aside(label, write, small_chunks
     assert ids("out/a.csv" if output == "out" else output) == [*range(50), 52]
 
 
+def test_a_stopped_run_goes_on_with_a_rejects_file(label, write):
+    write("in/a.csv")
+    Path("in/b.csv").write_text("id,text\n8,a\n9,b\n10,c,d\n")
+    label("in -o out", fails=True)
+    assert "1 finished earlier" in label("in -o out --rejects bad.jsonl").stderr
+    assert json.loads(Path("bad.jsonl").read_text())["line"] == 4
+
+
+def test_splitting_an_output_leaves_it_alone(label, write):
+    write("a.csv")
+    label("a.csv -o out")
+    label("out/a.csv -o out --split --overwrite")
+    assert ids("out/a.csv") == list(range(8))
+
+
+def test_files_of_no_known_format_are_reported(label, write):
+    write("in/a.csv")
+    write("in/part-0")
+    assert "part-0: passed over" in label("in -o one").stderr
+    label("in -o both --input-format csv")
+    assert visible("both") == ["a.csv", "part-0.csv"]
+
+
+def test_partitions_stay_folders(label, write):
+    write("in/year=2024/a.csv")
+    assert "year=2024" in label("in -o out.csv", fails=True).stderr
+    label("in -o out")
+    assert visible("out") == ["year=2024/a.csv"]
+
+
 def test_a_run_that_died_while_placing_its_outputs_is_finished(write, monkeypatch):
     write("in.csv")
     replace = Path.replace
@@ -169,7 +199,7 @@ def test_a_killed_run_loses_and_repeats_no_row(label, write):
     assert not any(Path("out").rglob("*.partial"))
 
 
-@pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.xlsx"])
+@pytest.mark.parametrize("output", ["out.csv", "out.csv.zst", "out.parquet", "out.xlsx"])
 def test_a_full_disk_leaves_no_partial_output(label, write, output):
     write("in.csv", 20_000)
     label("in.csv -o warm.csv")  # so that Numba has nothing left to write
@@ -177,7 +207,7 @@ def test_a_full_disk_leaves_no_partial_output(label, write, output):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     result = subprocess.run(
         [*COMMAND, "in.csv", "-o", output],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1])),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1])),
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         capture_output=True,
         text=True,

@@ -73,6 +73,12 @@ def test_a_cell_that_reads_like_a_header_is_data(read):
     assert rows == [{"kind": "image", "note": "a"}, {"kind": "text", "note": "b"}]
 
 
+def test_headings_over_groups_of_columns_are_a_title(read):
+    assert read("a.csv", "Post,,Votes\nid,text,up\n1,a,2\n") == [
+        {"id": "1", "text": "a", "up": "2"}
+    ]
+
+
 def test_one_column_may_hold_commas(read):
     assert read("a.csv", 'text\nYes, please\n""\nNo, thanks\n') == [
         {"text": text} for text in ["Yes, please", "", "No, thanks"]

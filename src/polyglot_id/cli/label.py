@@ -111,7 +111,9 @@ def _notes(summary: Summary, rejects: str | None) -> list[str]:
     if summary.blank:
         notes.append(f"Left out {summary.blank:,} blank row(s).")
     if summary.rejected:
-        notes.append(f"Set {summary.rejected:,} malformed row(s) aside in {rejects}.")
+        notes.append(
+            f"Set {summary.rejected:,} malformed row(s) aside{f' in {rejects}' if rejects else ''}."
+        )
     return notes
 
 

@@ -101,7 +101,8 @@ def _values(texts: Any) -> Iterator[object]:
     if isinstance(texts, np.ndarray):  # iterating would make a NumPy scalar of each row
         starts = range(0, len(texts), BATCH_ROWS)
         return chain.from_iterable(texts[start : start + BATCH_ROWS].tolist() for start in starts)
-    return iter(texts)
+    values: Iterator[object] = iter(texts)
+    return values
 
 
 def _string_batches(values: Iterator[object]) -> Iterator[Batch]:

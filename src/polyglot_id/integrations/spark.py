@@ -12,6 +12,7 @@ from polyglot_id.records import DEFAULT_CORPUS, detect_records, find_columns, fi
 with needs_extra("spark"):
     import pyarrow as pa
     from pyspark.sql import Column, DataFrame, functions
+    from pyspark.sql.pandas.functions import arrow_udf
 
 _FIELDS = "language string, script string, confidence double"
 
@@ -63,5 +64,5 @@ def _expression(
     def detect_language(values):  # type: ignore[no-untyped-def]  # Spark would evaluate hints
         return detect(values).to_struct_array().combine_chunks()
 
-    expression: Column = functions.arrow_udf(detect_language, fields)(column)
+    expression: Column = arrow_udf(detect_language, fields)(column)
     return expression

@@ -19,7 +19,7 @@ STATE_FOLDER = ".polyglot-id"
 
 class Receipt(NamedTuple):
     signature: str
-    outputs: list[str]
+    outputs: list[Path]
     summary: Summary | None
     """None while the outputs are being moved into place."""
 
@@ -58,43 +58,41 @@ class Job:
         assert self.folder
         return self.folder / STATE_FOLDER / f"{self.key}{suffix}"
 
-    def with_own_rejects(self) -> Job:
-        return replace(self, rejects=self.state_file(".rejects"))
-
     def staging(self) -> Staging:
         return Staging(self.folder / STATE_FOLDER, self.key) if self.folder else Staging()
 
     def receipt(self) -> Receipt | None:
-        try:
-            stored = json.loads(self.state_file(".json").read_bytes())
-        except FileNotFoundError:
+        if not (self.folder and self.state_file(".json").exists()):
             return None
+        stored = json.loads(self.state_file(".json").read_bytes())
         if summary := stored["summary"]:
             summary = Summary(**summary | {"languages": Counter(summary["languages"])})
-        return Receipt(stored["signature"], stored["outputs"], summary)
+        outputs = [self.folder / name for name in stored["outputs"]]
+        return Receipt(stored["signature"], outputs, summary)
 
     def finished(self) -> Summary | None:
         """What an earlier run found, if its outputs are the ones that this job would make."""
-        receipt = self.folder and self.receipt()
-        if not (
-            self.folder and receipt and receipt.summary and receipt.signature == self.signature
-        ):
+        receipt = self.receipt()
+        if not (receipt and receipt.summary and receipt.signature == self.signature):
             return None
-        if not all((self.folder / output).exists() for output in receipt.outputs):
+        if not all(map(Path.exists, receipt.outputs)):
             return None
         return replace(receipt.summary, skipped_files=receipt.summary.files)
 
+    def _replaceable(self) -> list[Path]:
+        """The outputs of an earlier run that this one may replace or delete."""
+        receipt = self.receipt()
+        if receipt is None:
+            return []
+        was_killed = receipt.summary is None and receipt.signature == self.signature
+        return receipt.outputs if self.overwrite or was_killed else []
+
     def check_free(self, targets: list[Path]) -> None:
-        """Refuse to replace a file, unless asked to or this job was killed while placing it."""
         taken = [] if self.overwrite else [target for target in targets if target.is_file()]
-        receipt = self.receipt() if taken and self.folder else None
-        is_same = receipt and receipt.signature == self.signature
-        if self.folder and receipt and is_same and not receipt.summary:
-            taken = sorted(set(taken) - {self.folder / output for output in receipt.outputs})
-        if taken:
-            why = ", made with other settings or before its input changed" * bool(
-                receipt and not is_same
-            )
+        if taken and (taken := sorted(set(taken) - set(self._replaceable()))):
+            receipt, why = self.receipt(), ""
+            if receipt and receipt.signature != self.signature:
+                why = ", made with other settings or before its input changed"
             raise DataError(f"{taken[0]} exists{why}. Pass --overwrite to replace it.")
 
     def commit(self, staging: Staging, summary: Summary) -> None:
@@ -105,20 +103,29 @@ class Job:
             return
         if not self.overwrite and self.finished():  # by an attempt that a cluster lost sight of
             return
-        self.check_free([target for target in staging.targets if target != self.rejects])
-        outputs = [target.relative_to(self.folder).as_posix() for target in staging.targets]
-        earlier = self.receipt()
-        stale = [name for name in earlier.outputs if name not in outputs] if earlier else []
+        outputs = [target for target in staging.targets if target != self.rejects]
+        self.check_free(outputs)
+        # Rows that a split put under another language before would now be there twice.
+        is_split = self.target() not in outputs
+        stale = [
+            path
+            for path in self._replaceable()
+            if is_split and path not in outputs and self._is_split_output(path)
+        ]
         self._write_receipt(outputs + stale, None)
         staging.commit()
-        for name in stale if self.overwrite else ():  # a language that a row no longer has
-            if ".." not in Path(name).parts and not Path(name).is_absolute():
-                (self.folder / name).unlink(missing_ok=True)
+        for path in stale:
+            path.unlink(missing_ok=True)
         self._write_receipt(outputs, summary)
 
-    def _write_receipt(self, outputs: list[str], summary: Summary | None) -> None:
-        stored = Receipt(self.signature, outputs, None)._asdict()
-        stored["summary"] = summary and vars(summary)
+    def _is_split_output(self, path: Path) -> bool:
+        subfolder = path.parents[len(self.output.parts) - 1]
+        return subfolder.resolve().parent == self.folder and path == subfolder / self.output
+
+    def _write_receipt(self, outputs: list[Path], summary: Summary | None) -> None:
+        names = [path.relative_to(self.folder or "").as_posix() for path in outputs]
+        stored = {"signature": self.signature, "outputs": names}
         with self.staging() as staging:
-            staging.open(self.state_file(".json")).write(json.dumps(stored).encode())
+            content = json.dumps(stored | {"summary": summary and vars(summary)})
+            staging.open(self.state_file(".json")).write(content.encode())
             staging.commit()

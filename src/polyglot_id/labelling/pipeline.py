@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import errno
-import json
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +17,7 @@ import pyarrow as pa
 from polyglot_id import arrays
 from polyglot_id.errors import DataError, UnknownNameError
 from polyglot_id.integrations.shipping import Shipped
+from polyglot_id.labelling import rejects
 from polyglot_id.labelling.jobs import Job
 from polyglot_id.labelling.labellers import Labeller
 from polyglot_id.labelling.naming import USUAL_NAME, added_schema, check_unused
@@ -25,8 +25,8 @@ from polyglot_id.labelling.outputs import Outputs
 from polyglot_id.labelling.settings import Settings, Summary
 from polyglot_id.labelling.staging import is_stream
 from polyglot_id.labelling.writers import create_writer
-from polyglot_id.tables import Chunk, MalformedRow, Table, open_table
-from polyglot_id.tables.table import CHUNK_BYTES, refuse
+from polyglot_id.tables import Chunk, Table, open_table
+from polyglot_id.tables.table import CHUNK_BYTES
 
 _MOST_WAITING_CHUNKS = 32
 _ROWS_FOR_A_PROCESS = 1024
@@ -45,9 +45,9 @@ def run_job(job: Job, settings: Settings, detector: Shipped, resources: Resource
     summary = Summary()
     try:
         with job.staging() as staging, Outputs(job, staging, summary) as outputs:
-            on_malformed = _refuse
+            on_malformed = rejects.stop
             if job.rejects:
-                on_malformed = partial(_reject, staging.open(job.rejects), summary)
+                on_malformed = partial(rejects.set_aside, staging.open(job.rejects), summary)
             for path in job.inputs:
                 needs_schema = job.format.kind != "jsonl"
                 with (
@@ -79,17 +79,6 @@ def _naming_the_file(table: Table) -> Iterator[None]:
         if table.name in str(error):
             raise
         raise type(error)(f"{table.name}: {error}") from error
-
-
-def _refuse(malformed: MalformedRow) -> None:
-    refuse(malformed._replace(reason=f"{malformed.reason} --rejects FILE sets such rows aside."))
-
-
-def _reject(file: BinaryIO, summary: Summary, malformed: MalformedRow) -> None:
-    # The escapes keep bytes that are not UTF-8.
-    entry = malformed._asdict() | {"row": malformed.row.decode(errors="surrogateescape")}
-    file.write(json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
-    summary.rejected += 1
 
 
 def _label(labeller: Labeller, detector: Shipped, batch: pa.RecordBatch) -> list[pa.Array]:

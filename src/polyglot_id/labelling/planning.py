@@ -5,10 +5,12 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from polyglot_id.errors import DataError
 from polyglot_id.labelling.jobs import STATE_FOLDER, Job
+from polyglot_id.labelling.rejects import PART_SUFFIX, gathered_mark
 from polyglot_id.labelling.settings import Settings
 from polyglot_id.labelling.staging import is_stream
 from polyglot_id.tables import Format, InputFile, find_files, find_format
@@ -25,21 +27,36 @@ def plan(
     recipe: str,
     rejects: Path | None,
     overwrite: bool,
+    notes: list[str],
 ) -> list[Job]:
-    """`recipe` describes the detector."""
+    """`recipe` describes the detector. Files that are passed over are added to `notes`."""
+
+    def takes_unknown(path: Path) -> bool:
+        if settings.reading.format and not path.suffix:  # as Spark and `split` name their parts
+            return True
+        notes.append(f"{path}: passed over, as its suffix names no format")
+        return False
+
     target = Path(output)
     is_folder = _is_folder(output, settings, len(inputs) == 1 and _is_one_file(Path(inputs[0])))
-    files = find_files(inputs, outside=target if is_folder else None)
+    files = find_files(inputs, target if is_folder else None, takes_unknown)
     if not files:
         raise DataError("Name at least one input.")
     if is_folder:
         _check_apart(inputs, target)
-        description = f"{recipe} {settings} {rejects and rejects.resolve()}"
+        description = f"{recipe} {settings}"
         jobs = [
             _folder_job(file, target.resolve(), settings, description, overwrite) for file in files
         ]
-        jobs = [job.with_own_rejects() if rejects else job for job in jobs]
+        if rejects:
+            jobs = [replace(job, rejects=job.state_file(PART_SUFFIX)) for job in jobs]
     else:
+        for file in files:
+            if partition := next((part for part in file.relative.parts[:-1] if "=" in part), None):
+                raise DataError(
+                    f"One file would lose the column that folders such as {partition} stand for. "
+                    "Name a folder as the output."
+                )
         found = find_format(target, settings.output_format)
         found = found or input_format(files[0].path, settings.reading)._replace(compression=None)
         paths = tuple(file.path for file in files)
@@ -128,8 +145,7 @@ def check_targets(jobs: list[Job], pending: list[Job], split: bool, rejects: Pat
         job.check_free(targets)
     if rejects and rejects.is_file():
         check_not_inputs([rejects])
-        # The signature covers the rejects file, so a finished job shows that it is this run's.
-        if not jobs[0].overwrite and len(pending) == len(jobs):
+        if not (jobs[0].overwrite or (folder and gathered_mark(folder, rejects).exists())):
             raise DataError(f"{rejects} exists. Pass --overwrite to replace it.")
 
 

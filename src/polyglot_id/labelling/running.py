@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import multiprocessing
 import os
-import shutil
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -23,8 +22,9 @@ from polyglot_id.integrations.shipping import Shipped
 from polyglot_id.labelling.jobs import STATE_FOLDER, Job
 from polyglot_id.labelling.pipeline import Resources, run_job
 from polyglot_id.labelling.planning import PathLike, check_targets, plan
+from polyglot_id.labelling.rejects import gather
 from polyglot_id.labelling.settings import Settings, Summary
-from polyglot_id.labelling.staging import Staging, is_stream, remove_leftovers
+from polyglot_id.labelling.staging import is_stream, remove_leftovers
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.policy import Policy
 from polyglot_id.registry import DEFAULT_BACKEND
@@ -61,8 +61,8 @@ def label_files(
     sources = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     rejects = Path(rejects) if rejects else None
     recipe = repr(detector._recipe | {"threads": 1})
-    jobs = plan(sources, output, settings, recipe, rejects, overwrite)
     summary, pending = Summary(), []
+    jobs = plan(sources, output, settings, recipe, rejects, overwrite, summary.notes)
     for job in jobs:
         if earlier := not overwrite and job.finished():
             summary.add(earlier)
@@ -81,8 +81,10 @@ def label_files(
             results = _on_this_machine(pending, settings, detector, cores or _cores(), bar.update)
         for result in results:
             summary.add(result)
+    if scheduler and folder:  # of workers that died
+        remove_leftovers(folder / STATE_FOLDER, [job.key for job in jobs])
     if rejects and folder:
-        _gather_rejects(jobs, rejects)
+        gather(jobs, folder, rejects)
     return summary
 
 
@@ -175,13 +177,3 @@ def _on_cluster(
             )
         advance(job.size)
         yield summary
-
-
-def _gather_rejects(jobs: list[Job], rejects: Path) -> None:
-    with Staging() as staging:
-        gathered = staging.open(rejects)
-        for job in jobs:
-            assert job.rejects
-            with job.rejects.open("rb") as part:
-                shutil.copyfileobj(part, gathered)
-        staging.commit()

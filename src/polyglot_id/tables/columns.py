@@ -77,8 +77,8 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
         return wide[0] if wide else filled[0]
     # A cell of data can read "text" too, so a full row above it must look like a title.
     for index in wide if usual_width > 1 else ():
-        is_prose = len(rows[index][0].split()) > 2
-        if index < named and not is_prose and all(widths[index:named]):
+        is_title = len(rows[index][0].split()) > 2 or not all(rows[index][1 : widths[index]])
+        if index < named and not is_title and all(widths[index:named]):
             return index
     return named
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -85,17 +85,20 @@ class InputFile(NamedTuple):
 
 
 def find_files(
-    sources: Iterable[str | os.PathLike[str]], outside: Path | None = None
+    sources: Iterable[str | os.PathLike[str]],
+    outside: Path | None = None,
+    takes_unknown: Callable[[Path], bool] = lambda _: False,
 ) -> list[InputFile]:
     """The files that paths, folders and patterns name, each once.
 
-    A search leaves out hidden files, files of no known format, and the subfolder `outside`.
+    A search leaves out hidden files and the subfolder `outside`. In a folder, it asks
+    `takes_unknown` about each file whose suffix names no format.
     """
     found: dict[Path, InputFile] = {}
     for source in map(Path, sources):
         if str(source) == STANDARD_STREAM or (source.exists() and not source.is_dir()):
             files = [InputFile(source, Path(source.name))]
-        elif not (files := sorted(_search(source, outside))):
+        elif not (files := sorted(_search(source, outside, takes_unknown))):
             if source.is_dir():
                 kinds = ", ".join(dict.fromkeys(_KINDS.values()))
                 raise DataError(f"{source} holds no file with a known suffix ({kinds}).")
@@ -105,7 +108,9 @@ def find_files(
     return list(found.values())
 
 
-def _search(source: Path, outside: Path | None) -> Iterator[InputFile]:
+def _search(
+    source: Path, outside: Path | None, takes_unknown: Callable[[Path], bool]
+) -> Iterator[InputFile]:
     if source.is_dir():
         root, matches = source, [source]
     else:
@@ -116,7 +121,9 @@ def _search(source: Path, outside: Path | None) -> Iterator[InputFile]:
         skipped = None
     for match in matches:
         for path in _walk(match) if match.is_dir() else [match]:
-            if not (skipped and path.resolve().is_relative_to(skipped)):
+            if skipped and path.resolve().is_relative_to(skipped):
+                continue
+            if path == match or any(_split(path.name)[1:]) or takes_unknown(path):
                 yield InputFile(path, path.relative_to(root))
 
 
@@ -127,5 +134,5 @@ def _walk(folder: Path) -> Iterator[Path]:
             continue
         if path.is_dir():
             yield from _walk(path)
-        elif any(_split(path.name)[1:]):
+        else:
             yield path

@@ -47,7 +47,7 @@ def parse_object(line: bytes) -> Object:
 
 
 def _values(raw: Sequence[Raw]) -> list[Any]:
-    array = b"[" + b",".join(raw) + b"]"  # type: ignore[arg-type]
+    array = b"[" + b",".join(raw) + b"]"
     try:
         values: list[Any] = _decode(array)
     except ValueError:

@@ -53,6 +53,8 @@ class ParquetTable(Table):
     def _batches(self) -> Iterator[pa.RecordBatch]:
         for index in range(self.file.num_row_groups):
             group = self.file.metadata.row_group(index)
+            if group.total_byte_size > 2 * MAX_ROW_BYTES * group.num_rows > 0:
+                raise too_large(f"{self.name}, row group {index}")
             rows = group.num_rows * CHUNK_BYTES // max(group.total_byte_size, 1)
             rows = min(max(rows, 1), _MOST_ROWS)
             yield from self.file.iter_batches(rows, [index], use_threads=False)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import gzip
 from abc import abstractmethod
+from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -29,29 +31,41 @@ class LineWriter(Writer):
         return self._compress(lines if isinstance(lines, bytes) else arrays.joined(lines))
 
     def _compress(self, data: bytes | memoryview) -> Any:
-        # Both formats let a file be a series of parts, so every thread can compress.
+        # A gzip file may be a series of parts, so every thread can compress. So may a zstd
+        # file, but some of its readers stop silently after the first.
         if self.target.compression == "gzip":
             return gzip.compress(data, _GZIP_LEVEL, mtime=0)
-        if self.target.compression == "zstd":
-            return pa.compress(data, "zstd")
         return data
 
     def open(self, file: BinaryIO) -> Sink:
-        return _LineSink(file, self._compress(self.header()), has_header=bool(self.header()))
+        sink = _ZstdSink(file) if self.target.compression == "zstd" else _PlainSink(file)
+        sink.write(self._compress(self.header()))
+        return sink
 
 
-class _LineSink(Sink):
-    def __init__(self, file: BinaryIO, start: bytes, has_header: bool) -> None:
+class _PlainSink(Sink):
+    def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        # With no header, the empty part is needed only to make a file with no rows valid.
-        self._last = b"" if has_header else start
-        if has_header:
-            file.write(start)
 
     def write(self, encoded: bytes) -> None:
-        self._last = b""
         self._file.write(encoded)
-        self._file.flush()
 
     def finish(self) -> None:
-        self._file.write(self._last)
+        self._file.flush()
+
+
+class _ZstdSink(Sink):
+    def __init__(self, file: BinaryIO) -> None:
+        # Arrow closes the file that it is given.
+        kept_open = SimpleNamespace(write=file.write, close=file.flush, closed=False)
+        self._stream = pa.CompressedOutputStream(pa.PythonFile(kept_open, "w"), "zstd")
+
+    def write(self, encoded: bytes) -> None:
+        self._stream.write(encoded)
+
+    def finish(self) -> None:
+        self._stream.close()
+
+    def abandon(self) -> None:
+        with suppress(OSError):
+            self._stream.close()

@@ -23,7 +23,7 @@ from polyglot_id.tables.xlsx import Cell, WorkbookTable
 _MOST_ROWS = 1_048_576
 _MOST_COLUMNS = 16_384
 _MOST_CHARACTERS = 32_767
-_MOST_DIGITS = 15
+_LARGEST_INTEGER = 999_999_999_999_999  # Excel rounds after 15 digits
 _FIX = "Write CSV, JSON Lines or Parquet instead."
 
 
@@ -47,7 +47,7 @@ class WorkbookWriter(Writer):
 
     def open(self, file: BinaryIO) -> Sink:
         original = self.source if isinstance(self.source, WorkbookTable) else None
-        sink = _WorkbookSink(file, original and original.sheet)
+        sink = _WorkbookSink(file, original.sheet if original else None)
         if (header := original.header if original else self._names) is not None:
             sink.write([self._merge(list(map(Cell, header)), list(map(Cell, self.added.names)))])
         return sink
@@ -125,5 +125,5 @@ class _WorkbookSink(Sink):
 
 def _fits_a_number(value: object) -> bool:
     if isinstance(value, int):
-        return abs(value) < 10**_MOST_DIGITS
+        return abs(value) <= _LARGEST_INTEGER
     return isinstance(value, float) and math.isfinite(value)
