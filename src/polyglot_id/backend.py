@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from polyglot_id.policy import Policy
-from polyglot_id.results import Detection, Detections, Spans
+from polyglot_id.results import Detection, Detections, Span
 
 if TYPE_CHECKING:
     from polyglot_id.text.batch import Batch
@@ -40,8 +40,11 @@ class Selector(ABC):
         """A quicker way to the best language of one text, or None to go through `select`."""
         return None
 
-    def spans(self, text: str) -> Spans | None:
-        """The spans of a text of any length, or None to get them sentence by sentence."""
+    def spans(self, text: str) -> Iterable[Span] | None:
+        """The spans of a text of any length, or None to get them sentence by sentence.
+
+        Neighbours in the same language are joined afterwards.
+        """
         return None
 
 

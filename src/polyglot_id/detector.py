@@ -19,7 +19,7 @@ from polyglot_id.inputs import as_text, batches, row_index
 from polyglot_id.policy import Policy
 from polyglot_id.registry import DEFAULT_BACKEND, Entry, create_backend, find_entry
 from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Spans
-from polyglot_id.spans import sentence_spans
+from polyglot_id.spans import joined, sentence_spans
 from polyglot_id.text.batch import MAX_CHARACTERS, Batch, StringBatch, excerpt
 
 _OWN_OPTIONS = ("languages", "priors", "min_confidence", "threads")
@@ -158,8 +158,10 @@ class Detector:
         text = as_text(text)
         spans = self._selector.spans(text)
         if spans is None:
-            return sentence_spans(text, self.detect_stream)
-        return Spans(span for span in spans if span.confidence >= self._min_confidence)
+            spans = sentence_spans(text, self.detect_stream)
+        if self._min_confidence:
+            spans = (span for span in spans if span.confidence >= self._min_confidence)
+        return joined(spans)
 
     def select(self, batch: Batch, k: int = 1) -> Detections:
         """The `k` best languages of each text of a checked batch. Ensembles build on this."""

@@ -16,6 +16,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.extending import intrinsic as numba_intrinsic
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Pointer: TypeAlias = Any
@@ -36,8 +37,7 @@ def kernel(function: _Function) -> _Function:
 
 def routine(function: _Function) -> _Function:
     """Compile a function that only kernels call."""
-    options = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(_Function, numba.njit(**options)(function))
+    return cast(_Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:

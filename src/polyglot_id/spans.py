@@ -1,10 +1,10 @@
-"""Spans for backends that have none of their own: one answer for each sentence."""
+"""What the spans of every backend share."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, tee
+from itertools import tee
 
 from polyglot_id.results import Detection, Span, Spans
 
@@ -12,15 +12,24 @@ from polyglot_id.results import Detection, Span, Spans
 _SENTENCE = re.compile(r"\S.*?(?:[。！？।॥።]+|[.!?…؟۔։][\"'”’»)]*(?=\s)|(?<=\S)(?=\s*?$))", re.M)
 
 
-def sentence_spans(text: str, detect: Callable[[Iterable[str]], Iterator[Detection]]) -> Spans:
-    """Join neighbouring sentences that `detect` gives the same language and script."""
+def sentence_spans(
+    text: str, detect: Callable[[Iterable[str]], Iterator[Detection]]
+) -> Iterator[Span]:
+    """A span for each sentence, for backends that have none of their own."""
     places, sentences = tee(_SENTENCE.finditer(text))
-    answers = zip(places, detect(match[0] for match in sentences), strict=True)
-    answered = ((match.span(), found) for match, found in answers if found)
-    spans = Spans()
-    for (language, script), group in groupby(answered, lambda a: (a[1].language, a[1].script)):
-        parts = [(start, end, found.confidence) for (start, end), found in group]
-        weight = sum(end - start for start, end, _ in parts)
-        confidence = sum((end - start) * sure for start, end, sure in parts) / weight
-        spans.append(Span(parts[0][0], parts[-1][1], language, script, confidence))
-    return spans
+    for match, found in zip(places, detect(match[0] for match in sentences), strict=True):
+        if found:
+            yield Span(*match.span(), found.language, found.script, found.confidence)
+
+
+def joined(spans: Iterable[Span]) -> Spans:
+    """Join neighbours that have the same language and script."""
+    merged = Spans()
+    for span in spans:
+        if merged and (merged[-1].language, merged[-1].script) == (span.language, span.script):
+            last = merged.pop()
+            share = (span.end - span.start) / (span.end - last.start)
+            confidence = last.confidence + share * (span.confidence - last.confidence)
+            span = Span(last.start, span.end, span.language, span.script, confidence)
+        merged.append(span)
+    return merged

@@ -67,7 +67,7 @@ def _clean(
         text, size = start_of(data) + starts[row], ends[row] - starts[row]
         count, flags = split_words(text, size, table, words, letters)
         if flags & (NEEDS_SCRUB | HAS_CONTROLS):
-            size = scrub(text, size, table, start_of(out) + written, np.int64(0))
+            size = scrub(text, size, table, start_of(out) + written, 0)
             count, flags = split_words(start_of(out) + written, size, table, words, letters)
             out[written + size] = 0x0A
             written += size + 1

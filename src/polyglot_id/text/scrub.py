@@ -32,12 +32,10 @@ _SPACE, _HASH, _AMPERSAND, _SEMICOLON, _LESS, _X = b" #&;<x"
 _LONGEST_ENTITY = 32
 
 
+@routine
 def fold_key(key: int, code: int) -> int:
     """Extend the key of an entry in one of the table's maps by a code point."""
     return (key * 1_000_003 + code) % 0x7FFFFFFF
-
-
-_fold_key = routine(fold_key)
 
 
 @routine
@@ -57,14 +55,14 @@ def _read_entity(text: int, start: int, size: int, table: Pointer) -> tuple[int,
     for at in range(start + 1 + numeric + (base == 16), min(size, start + _LONGEST_ENTITY)):
         code = byte(text, at)
         if code == _SEMICOLON:
-            value = value if numeric else _look_up(table, np.int64(ENTITIES), value)
+            value = value if numeric else _look_up(table, ENTITIES, value)
             if 0 < value <= 0x10FFFF:
                 return value, at + 1
             break
         digit = code - 0x30 if code <= 0x39 else (code | 0x20) - 0x57
         if not 0 <= digit < (base if numeric else 36):
             break
-        value = min(value * base + digit, 1 << 21) if numeric else _fold_key(value, code)
+        value = min(value * base + digit, 1 << 21) if numeric else fold_key(value, code)
     return _AMPERSAND, start + 1
 
 
@@ -127,7 +125,7 @@ def scrub(text: int, size: int, table: Pointer, out: int, origins: int) -> int:
                 spelling = spelling + 1 if table[spelling + 1] else 0
                 entry = np.int64(table[code])
             if entry & COMPOSES_SECOND:
-                composed = _look_up(table, np.int64(COMPOSITIONS), _fold_key(last, code))
+                composed = _look_up(table, COMPOSITIONS, fold_key(last, code))
                 if composed:
                     code, entry, written = composed, np.int64(table[composed]), last_start
             kind = entry >> KIND_SHIFT

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-import numpy as np
+from typing import Any
 
-from polyglot_id.jit import Pointer, byte, routine
+import numpy as np
+from numba import types
+
+from polyglot_id.jit import Pointer, byte, intrinsic, routine
 from polyglot_id.text.characters import (
     ACCENT,
     APOSTROPHE,
@@ -35,10 +38,20 @@ NEEDS_SCRUB = 1
 HAS_CONTROLS = 2
 MIXES_SCRIPTS = 4
 
-HASH_SEED = 0x2545F4914F6CDD1D
-HASH_FACTOR = 0x5851F42D4C957F2D
+EMPTY_KEY = 0x2545F4914F6CDD1D
+_KEY_FACTOR = 0x5851F42D4C957F2D
 QUOTE = ord("'")
 _DOT, _COLON, _BRACKET, _ZERO, _NINE = b".:(09"
+
+
+@intrinsic
+def extend_key(_: Any, key: Any, letter: Any) -> Any:
+    """The key of a word or n-gram with one more letter. Numba's own `*` may not overflow."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return builder.mul(builder.xor(*arguments), arguments[0].type(_KEY_FACTOR))
+
+    return types.int64(types.int64, types.int64), generate
 
 
 @routine
@@ -65,14 +78,14 @@ def split_words(
             continue
 
         letter = entry & LETTER_MASK
-        key = (HASH_SEED ^ letter) * HASH_FACTOR
+        key = extend_key(EMPTY_KEY, letter)
         letters[start] = letter
         length = 1
         word = count * FIELDS
         if script in (HAN, KANA):
             if script == HAN and count and previous == -HAN:
                 before = words[word - FIELDS + START]
-                words[word + KEY] = (words[word - FIELDS + KEY] ^ letter) * HASH_FACTOR
+                words[word + KEY] = extend_key(words[word - FIELDS + KEY], letter)
                 words[word + SCRIPT] = HAN
                 words[word + START] = before
                 words[word + END] = at
@@ -94,7 +107,7 @@ def split_words(
                         # An elision closes its word and stays on it: l', don'.
                         next_code, _ = read_code(text, after, size)
                         if table[min(next_code, LAST_CODE)] >> KIND_SHIFT == script:
-                            key = (key ^ QUOTE) * HASH_FACTOR
+                            key = extend_key(key, QUOTE)
                             letters[start + length] = QUOTE
                             length += 1
                             at = after
@@ -107,7 +120,7 @@ def split_words(
                 composing |= entry >> 1 & following
                 entry = following
                 letter = entry & LETTER_MASK
-                key = (key ^ letter) * HASH_FACTOR
+                key = extend_key(key, letter)
                 letters[start + length] = letter
                 length += 1
                 at = after

@@ -1,0 +1,153 @@
+"""A model and a policy as flat arrays, which the kernels reach through one address."""
+
+from __future__ import annotations
+
+import mmap
+import threading
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyglot_id.backends.polyglot import layout
+from polyglot_id.backends.polyglot.layout import MAX_WIDTH, STEPS_PER_NAT
+from polyglot_id.backends.polyglot.model import Model
+from polyglot_id.backends.polyglot.spell import SPELL_ROOM
+from polyglot_id.backends.polyglot.viterbi import MAX_STEPS, SEARCH_BYTES
+from polyglot_id.jit import address_of
+from polyglot_id.languages import UNDETERMINED
+from polyglot_id.policy import Policy
+from polyglot_id.results import NO_LABEL, Label
+from polyglot_id.text import characters
+from polyglot_id.text.batch import MAX_CHARACTERS
+from polyglot_id.text.scrub import GROWTH
+from polyglot_id.text.words import FIELDS
+
+# The plan: the address of each array. A column is a label or padding, script after script.
+(
+    CHARACTERS,
+    SCRIPTS,  # int64: a record for each kind of character
+    PRIOR_COSTS,  # uint16 by column: the prior and the user's odds; NEVER for padding
+    BLOCKED,  # uint16 by column: NEVER if it may not be the answer, else 0
+    COLUMNS,  # float64: a record for each column
+    DAMPING,  # int64 by number of words: what multiplies their costs, over 65536
+    SLOPES,  # int64 by knot, over 65536
+    ODDS,  # float64 by cost, from -ODDS_RANGE
+    FAMILIARITY,  # float64
+) = range(9)
+
+# A column's record.
+LABEL, LANGUAGE, ROUNDING, PRIOR, UNSEEN, ENTROPY = range(6)
+COLUMN_FIELDS = 6
+
+NEVER = 0xFFFF
+MAX_WORDS = 1024  # that are scored in one text; more could overflow 16-bit costs
+ODDS_RANGE = 2048
+_WORST_PRIOR = 200 * STEPS_PER_NAT
+
+# A thread's scratch memory, by byte offset. Only the pages that a text needs are ever touched.
+MAX_BYTES = 4 * MAX_CHARACTERS
+_SCRUBBED_BYTES = GROWTH * MAX_BYTES
+_SIZES = {
+    "totals": 2 * MAX_WIDTH,
+    "costs": 2 * MAX_WIDTH,
+    "signals": 128,
+    "candidates": 8 * 4 * MAX_WIDTH,
+    "spell": 8 * SPELL_ROOM,
+    "rows": 8 * MAX_WORDS,
+    "unknown": 8 * MAX_WORDS,
+    "sample": 1024,
+    "letters": 4 * _SCRUBBED_BYTES,
+    "scrubbed": _SCRUBBED_BYTES,
+    "words": 8 * FIELDS * _SCRUBBED_BYTES,
+    "search": SEARCH_BYTES,
+    "origins": 8 * _SCRUBBED_BYTES,
+    "script segments": 16 * MAX_STEPS,
+    "label segments": 16 * MAX_STEPS,
+    "spans": 32 * MAX_STEPS,
+}
+(
+    TOTALS,
+    COSTS,
+    SIGNAL_ROOM,
+    CANDIDATES,
+    SPELLING,
+    ROWS,
+    UNKNOWN_WORDS,
+    SAMPLE,
+    LETTERS,
+    SCRUBBED,
+    WORD_ROOM,
+    SEARCH,
+    ORIGINS,
+    SCRIPT_SEGMENTS,
+    LABEL_SEGMENTS,
+    SPANS,
+    _ROOM_BYTES,
+) = np.cumsum([0, *_SIZES.values()]).tolist()
+
+
+class _Room(threading.local):
+    def __init__(self) -> None:
+        # A bytearray would be zeroed at once, and NumPy would ask for huge pages.
+        self.memory = mmap.mmap(-1, _ROOM_BYTES, access=mmap.ACCESS_COPY)
+        self.address = address_of(np.frombuffer(self.memory, np.uint8))
+
+
+room = _Room()
+
+
+class Plan:
+    def __init__(self, model: Model, policy: Policy, backend: str) -> None:
+        self.labels: list[Label] = []
+        scripts = np.zeros((characters.KINDS, layout.SCRIPT_FIELDS), np.int64)
+        widths = [layout.row_width(len(script.labels)) for script in model.scripts]
+        columns = np.zeros((sum(widths), COLUMN_FIELDS))
+        prior_costs, blocked = np.full((2, len(columns)), NEVER, np.uint16)
+        languages: dict[str, int] = {}
+        for script, first, width in zip(
+            model.scripts, np.cumsum([0, *widths]), widths, strict=False
+        ):
+            record = scripts[script.kind]
+            record[layout.FIRST_COLUMN], record[layout.WIDTH] = first, width
+            record[layout.LABEL_COUNT] = len(script.labels)
+            for tables in script.tables or ():
+                tables.describe(record)
+            # The label for keyboard mashing competes under any policy.
+            odds = [
+                1.0 if label.language == UNDETERMINED else policy.odds(label.language)
+                for label in script.labels
+            ]
+            log_odds = np.log(odds) + [label.prior for label in script.labels]
+            exact = np.minimum((log_odds.max() - log_odds) * STEPS_PER_NAT, _WORST_PRIOR)
+            prior_costs[first : first + len(exact)] = np.round(exact)
+            rounding = np.exp((np.round(exact) - exact) / STEPS_PER_NAT)
+            for column, label in enumerate(script.labels, first):
+                index = NO_LABEL
+                if label.language != UNDETERMINED:
+                    index = len(self.labels)
+                    self.labels.append(Label(label.language, label.script, backend))
+                if index == NO_LABEL or policy.permits(label.language):
+                    blocked[column] = 0
+                language = languages.setdefault(label.language, len(languages))
+                columns[column] = index, language, rounding[column - first], *label[2:]
+
+        settings = model.settings
+        damping = np.maximum(np.arange(MAX_WORDS + 1), 1) ** -float(settings.damping)
+        self._model = model  # the records point into its tables
+        self._arrays = [
+            characters.table(),
+            scripts,
+            prior_costs,
+            blocked,
+            columns,
+            _fractions(damping),
+            _fractions(np.array(settings.spelling_slopes)),
+            np.exp(-np.arange(-ODDS_RANGE, ODDS_RANGE) / STEPS_PER_NAT),
+            np.array(settings.familiarity, np.float64),
+        ]
+        self._addresses = np.array([address_of(array) for array in self._arrays], np.int64)
+        self.address = address_of(self._addresses)
+
+
+def _fractions(values: NDArray[np.float64]) -> NDArray[np.int64]:
+    return np.clip(values * 65536, 0, 65535).astype(np.int64)

@@ -1,0 +1,62 @@
+"""The cheapest way to give each of a run of words one of several states, in linear time."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from polyglot_id.backends.polyglot.layout import LANES, MAX_WIDTH
+from polyglot_id.backends.polyglot.vectors import (
+    add,
+    choose,
+    filled,
+    lanes_below,
+    least,
+    load,
+    lowest_bit,
+    minimum,
+    store,
+    subtract,
+)
+from polyglot_id.jit import Pointer, pointer, routine
+
+# A search's memory, by byte offset. The caller fills ENTRY_COSTS once, and WORD_COSTS each step.
+ENTRY_COSTS, WORD_COSTS, _PATHS, _OPENINGS, _TRAIL = range(0, 10 * MAX_WIDTH, 2 * MAX_WIDTH)
+MAX_STEPS = 0xFFFF
+SEARCH_BYTES = _TRAIL + 4 * (MAX_STEPS + 1)
+
+
+@routine
+def advance(search: int, width: int, step: int, switch_cost: int) -> None:
+    """Extend the best path into each state by one word.
+
+    Path costs are kept relative to the best, so a switch costs just its own price.
+    """
+    lowest = filled(0xFFFF)
+    for column in range(0, width, LANES):
+        entering = add(load(search + ENTRY_COSTS, column), filled(switch_cost if step else 0))
+        staying = load(search + _PATHS, column) if step else filled(0xFFFF)
+        opening = choose(staying, entering, load(search + _OPENINGS, column), filled(step))
+        paths = add(minimum(staying, entering), load(search + WORD_COSTS, column))
+        store(search + _OPENINGS, column, opening)
+        store(search + _PATHS, column, paths)
+        lowest = minimum(lowest, paths)
+    lowest, best = filled(least(lowest)), 0
+    for column in range(width - LANES, -1, -LANES):
+        paths = subtract(load(search + _PATHS, column), lowest)
+        store(search + _PATHS, column, paths)
+        lanes = lanes_below(paths, filled(1))
+        best = column + lowest_bit(lanes | 1 << LANES) if lanes else best
+    trail = pointer(search + _TRAIL, np.uint16)
+    trail[2 * step], trail[2 * step + 1] = best, pointer(search + _OPENINGS, np.uint16)[best]
+
+
+@routine
+def trace(search: int, steps: int, segments: Pointer) -> int:
+    """Write the best path's segments as (state, first step), last one first. Returns how many."""
+    trail = pointer(search + _TRAIL, np.uint16)
+    count = 0
+    while steps:
+        segments[2 * count] = trail[2 * steps - 2]
+        segments[2 * count + 1] = steps = min(np.int64(trail[2 * steps - 1]), steps - 1)
+        count += 1
+    return count
