@@ -93,9 +93,12 @@ def test_outcomes_by_language_and_metadata_group():
     assert dict(zip(tallies.cells, tallies.outcomes[0].tolist(), strict=True)) == {
         ("en", "title"): [1, 0, 0],
         ("en", "title_journal"): [0, 0, 1],
+        ("en", "unsampled"): [1, 0, 1],
         ("other", "title"): [1, 1, 2],
+        ("other", "unsampled"): [1, 2, 2],
     }
-    assert tallies.sizes == [17_915_165, 43_085_593, 2_050_859]
+    sizes = dict(zip(tallies.cells, tallies.sizes, strict=True))
+    assert (sizes["en", "title"], sizes["en", "unsampled"]) == (17_915_165, 16_847_352 + 69_649_893)
 
 
 def test_coverage_is_the_share_of_the_database_that_was_sampled():

@@ -13,6 +13,7 @@ from polyglot_id.errors import DataError
 from polyglot_id.evaluation.population import ANY_GROUP, Cell, Population
 from polyglot_id.evaluation.study import Study
 
+UNSAMPLED = "unsampled"
 _RIGHT, _FALSE, _MISSED = range(3)
 
 
@@ -26,33 +27,37 @@ class Tallies:
 
 
 def tally(study: Study, answers: Mapping[str, Sequence[str]], population: Population) -> Tallies:
-    """Count outcomes in the cells that the sample has rows for.
+    """Count outcomes by language and metadata group.
 
-    Any other cell would give each procedure the same uniform posterior: noise, and no evidence.
+    A cell with no rows in the sample would have a uniform posterior: noise, and no evidence. So
+    a language's unsampled groups become one cell, with its outcomes in all groups, and a language
+    with no rows at all is left out.
     """
     groups = study.groups if study.groups and population.is_grouped else None
     groups = groups or [ANY_GROUP] * len(study.gold)
     row_of = {code: population.row_of(code) for code in set(study.gold).union(*answers.values())}
     sampled = {(row_of[code], group) for code, group in zip(study.gold, groups, strict=True)}
-    cells = [cell for cell in sorted(population.counts) if cell in sampled]
-    sizes = [population.counts[cell] for cell in cells]
-    if not any(sizes):
+    languages = {language for language, _ in sampled}
+    sizes: Counter[Cell] = Counter()
+    for (language, group), count in sorted(population.counts.items()):
+        if language in languages:
+            sizes[language, group if (language, group) in sampled else UNSAMPLED] += count
+    if not sizes.total():
         raise DataError(
-            "The counts have no works in any language and metadata group of the sample. "
+            "The counts have no works in any language of the sample. "
             "Add the sample's languages to them, or use the counts 'sample'."
         )
-    numbers: dict[tuple[str | None, str], int] = {cell: n for n, cell in enumerate(cells)}
-    outcomes = np.zeros((len(answers), len(cells) + 1, 3), np.int64)  # the last cell is the rest
-    for counts, given in zip(outcomes, answers.values(), strict=True):
+    outcomes = []
+    for given in answers.values():
+        counts: Counter[tuple[str | None, str, int]] = Counter()
         triples = Counter(zip(study.gold, given, groups, strict=True))
         for (gold, answer, group), count in triples.items():
-            cell = numbers.get((row_of[gold], group), -1)
-            if answer == gold:
-                counts[cell, _RIGHT] += count
-            else:
-                counts[cell, _MISSED] += count
-                counts[numbers.get((row_of[answer], group), -1), _FALSE] += count
-    return Tallies(cells, sizes, outcomes[:, :-1])
+            events = [(gold, _RIGHT)] if answer == gold else [(gold, _MISSED), (answer, _FALSE)]
+            for code, outcome in events:
+                counts[row_of[code], group, outcome] += count
+                counts[row_of[code], UNSAMPLED, outcome] += count
+        outcomes.append([[counts[*cell, outcome] for outcome in range(3)] for cell in sizes])
+    return Tallies(list(sizes), list(sizes.values()), np.array(outcomes, np.int64))
 
 
 def draw(tallies: Tallies, draws: int, seed: int) -> NDArray[np.float32]:

@@ -53,7 +53,7 @@ class Estimate:
 class Simulation:
     """An estimate for each procedure, β and γ. `print` shows the winners and the recommendation.
 
-    `coverage` is the share of the `database` that is in the cells that the sample has rows for.
+    `coverage` is the share of the `database` that is in languages that the sample has rows for.
     """
 
     database: str

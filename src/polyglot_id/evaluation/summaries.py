@@ -15,6 +15,7 @@ with needs_extra("evaluate"):
 
 _MOST_CODES_LISTED = 12
 _CONFUSIONS_LISTED = 3
+_NEGLIGIBLE = 0.002
 
 
 class Grid(NamedTuple):
@@ -132,7 +133,7 @@ def simulation_method(simulation: Simulation) -> str:
     )
     if simulation.coverage < 1:
         method += (
-            f" The sample has rows for the languages and metadata groups of "
+            f" The sample has rows for the languages of "
             f"{simulation.coverage:.1%} of the database. The rest is left out."
         )
     return method
@@ -147,13 +148,15 @@ def recommendation(simulation: Simulation) -> str:
     advice = [f"Use {best.procedure}."]
     exceptions: dict[str, dict[str, list[float]]] = {}
     for gamma in simulation.gammas:
-        row = [simulation.winner(beta, gamma) for beta in simulation.betas]
+        row = [_choice(simulation.ranked(beta, gamma), best.procedure) for beta in simulation.betas]
         for name, run in groupby(row, lambda each: each.procedure):
             if name != best.procedure:
                 where = _beta_range([each.beta for each in run], simulation.betas)
                 exceptions.setdefault(name, {}).setdefault(where, []).append(gamma)
     if not exceptions:
-        advice.append("It scores highest at every β and γ.")
+        always = all(each.procedure == best.procedure for each in simulation.winners)
+        margin = "" if always else f", or within {_NEGLIGIBLE} of it,"
+        advice.append(f"It scores highest{margin} at every β and γ.")
     for name, places in exceptions.items():
         conditions = ", or ".join(_gamma_list(gammas) + where for where, gammas in places.items())
         advice.append(f"Use {name} instead {conditions}.")
@@ -164,6 +167,12 @@ def recommendation(simulation: Simulation) -> str:
             f"from {others[0].procedure}."
         )
     return " ".join(advice)
+
+
+def _choice(ranked: list[Estimate], usual: str) -> Estimate:
+    """The winner, unless its lead over the `usual` procedure is no reason to change."""
+    kept = next(each for each in ranked if each.procedure == usual)
+    return kept if ranked[0].map - kept.map < _NEGLIGIBLE else ranked[0]
 
 
 def _beta_range(betas: list[float], grid: Sequence[float]) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id.detector import Detector
+from polyglot_id.detector import Detector, _default_detector
 from polyglot_id.inputs import row_index
 from polyglot_id.languages import covered_codes
 from polyglot_id.records.corpora import DEFAULT_CORPUS, WEIGHTED, build_corpus, find_corpus
@@ -66,7 +66,7 @@ def detect_records(
     corpus = find_corpus(corpus)
     if not isinstance(detector, Detector | None):
         raise TypeError(f"detector must be a Detector, such as Detector({detector!r}).")
-    detector = detector or Detector()
+    detector = detector or _default_detector()
     index = row_index(records)
     if isinstance(records, str | os.PathLike):
         records = read_records(records, columns)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -22,13 +23,13 @@ from polyglot_id.records.columns import (
     find_columns,
     plain_name,
 )
-from polyglot_id.records.openalex import abstract_text, source_name
 
 with needs_extra("files"):
     import pyarrow as pa
     import pyarrow.compute as pc
 
     from polyglot_id.arrays import from_numpy, from_strings, to_mask
+    from polyglot_id.records.openalex import abstract_text, source_name
     from polyglot_id.tables.json_types import JSON_TEXT
 
 TEXT = pa.large_string()
@@ -148,14 +149,20 @@ def _texts(name: str, column: Column) -> pa.Array:
         texts = column.cast(TEXT)
     else:
         values = column if isinstance(column, list) else column.to_pylist()
-        strings = [_read(name, read or _flat_text, value) for value in values]
-        starts = range(0, len(strings), BATCH_ROWS)  # one `from_strings` holds only 2 GB
-        chunks = [from_strings(strings[start : start + BATCH_ROWS]) for start in starts]
+        starts = range(0, len(values), BATCH_ROWS)  # one `from_strings` holds only 2 GB
+        chunks = [_strings(name, read, values[start : start + BATCH_ROWS]) for start in starts]
         texts = pa.chunked_array(chunks).cast(TEXT)
     if isinstance(texts, pa.ChunkedArray):
         texts = texts.combine_chunks()
     texts = pc.utf8_trim_whitespace(texts)
     return pc.if_else(pc.binary_length(texts).cast(pa.bool_()), texts, pa.nulls(1, TEXT)[0])
+
+
+def _strings(name: str, read: Callable[[Any], str | None] | None, values: list[Any]) -> pa.Array:
+    if read is None and set(map(type, values)) <= {str, type(None)}:
+        with suppress(UnicodeEncodeError):
+            return from_strings(values)
+    return from_strings([_read(name, read or _flat_text, value) for value in values])
 
 
 def _read(name: str, read: Callable[[Any], str | None], value: Any) -> str | None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
+import msgspec
+
 
 def abstract_text(index: Any) -> str | None:
     """The text of an `abstract_inverted_index`, which gives each word's positions.
@@ -12,11 +14,13 @@ def abstract_text(index: Any) -> str | None:
     >>> abstract_text({"to": [0, 4], "be": [1, 5], "or": [2], "not": [3]})
     'to be or not to be'
     """
-    index = dict(_parsed(index) or {})  # Arrow gives a map as a list of pairs
+    index = _parsed(index) or {}
+    if isinstance(index, list):  # Arrow gives a map as pairs
+        index = dict(index)
     if isinstance(index.get("InvertedIndex"), dict):  # the form in early snapshots
         index = index["InvertedIndex"]
     words = {place: word for word, places in index.items() for place in places or ()}
-    return " ".join([words[place] for place in sorted(words)]) or None
+    return " ".join(map(words.__getitem__, sorted(words))) or None
 
 
 def source_name(location: Any) -> str | None:
@@ -30,5 +34,8 @@ def _parsed(value: Any) -> Any:
     if isinstance(value, float):  # NaN, a dataframe's missing value
         return None
     if isinstance(value, str):
-        return json.loads(value) if value.strip() else None
+        try:
+            return msgspec.json.decode(value)
+        except ValueError:  # a blank cell, or the half of a surrogate pair that msgspec refuses
+            return json.loads(value.strip() or "null")
     return value

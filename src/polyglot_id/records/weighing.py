@@ -6,6 +6,8 @@ are reasoned from the OpenAlex paper's tables for fastText, and fitted to no lab
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +18,7 @@ from polyglot_id.detector import Detector
 from polyglot_id.inputs import batches
 from polyglot_id.records.columns import FIELDS
 from polyglot_id.records.fields import Records
-from polyglot_id.results import NO_LABEL, NO_LANGUAGE, Detections
+from polyglot_id.results import NO_LABEL, Detections, Label
 
 # What an abstract and a journal name multiply their language's odds by. English says little,
 # since works in every language are given English abstracts and appear in journals with English
@@ -38,16 +40,16 @@ _OTHER_SCRIPT_BYTES = 1.5
 # Past this, even an abstract can't lift the runner-up above the title, so nothing more is read.
 _SURE = 1 - 1 / _ODDS[0]
 _CANDIDATES = 3
+_ENGLISH = 0
 # What a language outside the title's candidates gets, of the probability that they leave.
 _UNNAMED_SHARE = 0.1
 
 
 def weigh(detector: Detector, records: Records, titles: Detections) -> Detections:
     """The language of each record, given the detector's answers for the `titles`."""
-    is_english = np.array([label.language == "en" for label in (*titles.labels, NO_LANGUAGE)])
     has_abstract = records.has("abstract")
     open_rows = (titles.confidences < _SURE) & (has_abstract | records.has("journal"))
-    english = np.flatnonzero(is_english[titles.indices] & has_abstract)
+    english = np.flatnonzero((_language_numbers(titles)[titles.indices] == _ENGLISH) & has_abstract)
     open_rows[english] |= _in_other_script(records.abstract.take(from_numpy(english)))
     rows = np.flatnonzero(open_rows)
     if not len(rows):
@@ -57,6 +59,18 @@ def weigh(detector: Detector, records: Records, titles: Detections) -> Detection
     source = np.arange(len(titles))
     source[rows] = len(titles) + np.arange(len(rows))
     return Detections(both.labels, both.indices[source], both.confidences[source])
+
+
+def _language_numbers(found: Detections) -> NDArray[np.int32]:
+    """A number for each label, the same for all the scripts of a language. `und` is last."""
+    return _number_labels(tuple(found.labels))
+
+
+@lru_cache(maxsize=8)  # a backend's labels seldom change from batch to batch
+def _number_labels(labels: tuple[Label, ...]) -> NDArray[np.int32]:
+    numbers = {"en": _ENGLISH}
+    by_label = [numbers.setdefault(label.language, len(numbers)) for label in labels]
+    return np.array([*by_label, NO_LABEL], np.int32)
 
 
 def _in_other_script(texts: pa.Array) -> NDArray[np.bool_]:
@@ -79,10 +93,8 @@ def _weigh_all_fields(detector: Detector, records: Records) -> Detections:
 
     # From here on a row is a record, and a column is a candidate that one of its fields named.
     candidates = np.hstack(list(indices))
-    numbers = {"en": 0}
-    by_label = [numbers.setdefault(label.language, len(numbers)) for label in ranked.labels]
-    languages = np.array([*by_label, NO_LABEL])[candidates]
-    english = languages == numbers["en"]
+    languages = _language_numbers(ranked)[candidates]
+    english = languages == _ENGLISH
     same = languages[:, :, None] == languages[:, None, :]
     title, *others = np.einsum(
         "rcfk,frk->frc", same.reshape(len(records), -1, len(FIELDS), _CANDIDATES), confidences
