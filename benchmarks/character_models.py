@@ -52,7 +52,8 @@ def plain_network(backend: str, device: torch.device) -> Call:
 
 def plain_naive_bayes(data: Labelled) -> Call:
     pipeline = make_pipeline(CountVectorizer(analyzer="char", ngram_range=(1, 3)), MultinomialNB())
-    return pipeline.fit(data.texts[:2000], data.labels[:2000]).predict
+    predict: Call = pipeline.fit(data.texts[:2000], data.labels[:2000]).predict
+    return predict
 
 
 @click.command(help=__doc__)

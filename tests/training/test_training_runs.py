@@ -1,4 +1,5 @@
 import json
+import lzma
 import subprocess
 import sys
 import time
@@ -63,6 +64,29 @@ def test_a_run_saves_a_model_and_its_report(trained, backend):
     page = (run.model / "report.html").read_text("utf-8")
     assert page.count("<img") == (3 if backend in NETWORKS else 1)
     assert all(part in page for part in ("Confusion matrix", "Worst errors", "Time per text"))
+
+
+def test_polyglot_learns_a_whole_corpus_with_no_extra_installed(pairs, tmp_path):
+    corpus, model = tmp_path / "corpus", tmp_path / "model"
+    (corpus / "sentences").mkdir(parents=True)
+    rows = [("eng_Latn", "en", "Latn"), ("deu_Latn", "de", "Latn")]
+    table = map("\t".join, [("label", "language", "script"), *rows])
+    (corpus / "languages.tsv").write_text("\n".join(table))
+    (corpus / "sources.json").write_text('{"web": {"licence": "CC0", "credit": "The web"}}')
+    for name, code, _ in rows:
+        lines = "".join(f"web\t{text}\n" for text, label in pairs if label == code)
+        (corpus / "sentences" / f"{name}.tsv.xz").write_bytes(lzma.compress(lines.encode()))
+    extras = ["torch", "sklearn", "scipy", "pyarrow", "matplotlib", "markupsafe", "tabulate"]
+    code = f"import sys; sys.modules |= dict.fromkeys({extras}); import polyglot_id.cli.__main__"
+    command = [sys.executable, "-c", code, "train"]
+
+    subprocess.run([*command, "polyglot", corpus, "-o", model], check=True)
+    assert Detector(model=model).detect("schön über der straße") == "de"
+    assert "| web | CC0 | The web |" in (model / "README.md").read_text("utf-8")
+    refused = subprocess.run([*command, "charcnn", corpus, "-o", model], capture_output=True)
+    assert b"[neural]" in refused.stderr and b"Traceback" not in refused.stderr
+    with pytest.raises(ValueError, match="whole of a corpus"):
+        train("polyglot", corpus, model, languages=["en", "de"])
 
 
 def test_the_command_trains_what_python_does(trained, table, tmp_path):

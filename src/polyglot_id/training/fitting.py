@@ -16,6 +16,7 @@ from polyglot_id.backends.characters.settings import (
 )
 from polyglot_id.errors import UnknownNameError, needs_extra
 from polyglot_id.training.folder import WEIGHTS
+from polyglot_id.training.polyglot import train_on_corpus, train_on_texts
 from polyglot_id.training.split import Split
 
 
@@ -64,16 +65,12 @@ class Fitter:
                 partial(train_naive_bayes, examples, self._settings, self._seed, self._progress),
                 folder,
             )
-        from polyglot_id.training.polyglot import train_on_texts
-
         # It holds back a part of its own to calibrate on, so it learns from both of ours.
         texts = split.train.texts + split.validation.texts
         labels = split.train.labels + split.validation.labels
         return _timed(partial(train_on_texts, texts, labels, progress=self._progress), folder)
 
     def fit_corpus(self, corpus: Path, folder: Path) -> Fit:
-        from polyglot_id.training.polyglot import train_on_corpus
-
         return _timed(partial(train_on_corpus, corpus, progress=self._progress), folder)
 
     def _fit_network(self, split: Split, settings: NetworkSettings, folder: Path) -> Fit:

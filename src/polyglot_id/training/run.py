@@ -21,6 +21,7 @@ from polyglot_id.results import Detections
 from polyglot_id.training import folder as files
 from polyglot_id.training.card import model_card
 from polyglot_id.training.fitting import Fitter
+from polyglot_id.training.polyglot import is_corpus
 from polyglot_id.training.report import TrainingRun, save_report
 from polyglot_id.training.split import DEFAULT_SHARES, Splitter
 
@@ -75,7 +76,7 @@ def train(
     files.check_output(folder)
     path = Path(data) if isinstance(data, str | os.PathLike) else None
 
-    if backend == DEFAULT_BACKEND and path and _is_corpus(path):
+    if backend == DEFAULT_BACKEND and path and is_corpus(path):
         if languages is not None or splitter != Splitter():
             raise ValueError(
                 "polyglot learns from the whole of a corpus, so it takes no languages, "
@@ -109,12 +110,6 @@ def train(
         save_report(run, work)
         (work / files.CARD).write_text(model_card(run, read_credits(path) if path else {}), "utf-8")
     return run
-
-
-def _is_corpus(path: Path) -> bool:
-    from polyglot_id.training.polyglot import is_corpus
-
-    return is_corpus(path)
 
 
 def _test(detector: Detector, data: Labelled, progress: bool) -> tuple[Scores, float]:

@@ -88,7 +88,7 @@ class NeuralBackend(CharacterBackend):
         each = np.empty((len(order), len(self.model.classes)), np.float32)
         each[order] = self._run(windows.take(order))
         firsts = counts.cumsum() - counts
-        sums = each[firsts]
+        sums: NDArray[np.float32] = each[firsts]
         for place in range(1, counts.max()):
             longer = np.flatnonzero(counts > place)
             sums[longer] += each[firsts[longer] + place]
