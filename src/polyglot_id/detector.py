@@ -7,6 +7,7 @@ import pickle
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from copy import copy
 from functools import cache, lru_cache
 from itertools import chain
 from numbers import Integral, Real
@@ -65,8 +66,6 @@ class Detector:
             )
         if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
             raise ValueError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
-        if not (isinstance(threads, Integral) and threads >= 1):
-            raise ValueError(f"threads must be a whole number from 1 up, not {threads!r}.")
         model = options.get("model")
         if isinstance(model, str | os.PathLike) and Path(model).exists():
             options["model"] = str(Path(model).absolute())  # workers start in other folders
@@ -75,7 +74,7 @@ class Detector:
             "languages": languages,
             "priors": priors,
             "min_confidence": float(min_confidence),
-            "threads": int(threads),
+            "threads": _thread_count(threads),
             "options": options,
         }
         self._build(find_entry(backend), recipe, os.urandom(8))
@@ -124,6 +123,19 @@ class Detector:
     @property
     def threads(self) -> int:
         return int(self._recipe["threads"])
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """The settings that it was made with, by name; the backend's own are under `options`."""
+        return {key: copy(value) for key, value in self._recipe.items()}
+
+    def with_threads(self, threads: int) -> Detector:
+        """The same loaded detector, with another number of threads."""
+        other = Detector.__new__(Detector)
+        for slot in Detector.__slots__:
+            setattr(other, slot, getattr(self, slot))
+        other._recipe = self._recipe | {"threads": _thread_count(threads)}
+        return other
 
     def detect(self, text: str | None) -> Detection:
         """The language of most of `text`, or `und` if it has none."""
@@ -208,6 +220,12 @@ class Detector:
 
     def __repr__(self) -> str:
         return f"<Detector {self.backend!r}, {len(self._languages)} languages>"
+
+
+def _thread_count(threads: int) -> int:
+    if not (isinstance(threads, Integral) and threads >= 1):
+        raise ValueError(f"threads must be a whole number from 1 up, not {threads!r}.")
+    return int(threads)
 
 
 @lru_cache(maxsize=8)
