@@ -169,6 +169,31 @@ def test_tables_through_pipes(label, sentences):
     assert result.stdout.splitlines()[1].startswith(f"{sentences['es']},es,")
 
 
+def test_a_piped_table_is_not_mistaken_for_lines(label, sentences):
+    table = f"id,body\n1,{sentences['fr']}\n"
+    label("- -o out.csv --column body", stdin=table)
+    assert csv_rows("out.csv")[1][:3] == ["1", sentences["fr"], "fr"]
+    assert "--input-format" in label("- -o - --column body", stdin=table, fails=True).stderr
+    assert "--input-format" in label("- -o lines.csv", stdin=table).stderr
+
+
+@pytest.mark.parametrize("target", ["csv", "jsonl", "xlsx", "parquet"])
+def test_rare_types_can_be_selected_and_written(label, sentences, target):
+    columns = {
+        "text": pa.array([sentences["fr"], sentences["de"]], pa.string_view()),
+        "took": [datetime.timedelta(1), None],
+        "key": pa.array([bytes(16)] * 2, pa.uuid()),
+        "half": pa.array([1.5, float("nan")], pa.float16()),
+        "nothing": [None, None],
+        "times": pa.array([[1000], None], pa.large_list(pa.timestamp("ns"))),
+    }
+    pq.write_table(pa.table(columns), "in.parquet")
+    label(f"in.parquet -o out.{target} --keep fr")
+    (row,) = read_table(f"out.{target}").to_pylist()
+    assert (row["text"], float(row["half"])) == (sentences["fr"], 1.5)
+    assert str(row["key"]) == "00000000-0000-0000-0000-000000000000"
+
+
 def test_text_lines_refuse_what_they_would_lose(label):
     write_json("two.jsonl", [{"id": 1, "text": "a"}])
     assert "other columns" in label("two.jsonl -o out.txt", fails=True).stderr

@@ -207,7 +207,7 @@ def test_a_full_disk_leaves_no_partial_output(label, write, output):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     result = subprocess.run(
         [*COMMAND, "in.csv", "-o", output],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1])),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1])),
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         capture_output=True,
         text=True,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import signal
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -67,6 +68,7 @@ def command(
     each input, and a second run skips the finished ones.
     """
     from polyglot_id.labelling import RecordLabeller, Settings, TextLabeller, label_files
+    from polyglot_id.tables import find_format
 
     fields = {name: settings.pop(f"{name}_column") for name in ("title", "abstract", "journal")}
     if records and column:
@@ -75,8 +77,12 @@ def command(
         raise click.UsageError("--corpus and the columns of a record's fields need --records.")
     if keep and not comma_separated(keep):
         raise click.UsageError("--keep names no language.")
-    if "-" in inputs and column and not reading.format:
-        raise click.UsageError("Standard input is text lines unless --input-format says otherwise.")
+    if inputs == ("-",) and not (reading.format or records):
+        written = find_format(output, settings["output_format"])
+        if written and column:  # so it is a table, and likeliest of the output's kind
+            reading = replace(reading, default_format=written.kind)
+        elif written and written.kind != "txt":
+            click.echo("Reading text lines. For a table, pass --input-format.", err=True)
     labeller = RecordLabeller(corpus or DEFAULT_CORPUS, fields) if records else TextLabeller(column)
     _prepare_process()
     summary = label_files(

@@ -16,6 +16,7 @@ from polyglot_id.inputs.arrow import holds_strings
 from polyglot_id.records import DEFAULT_CORPUS, detect_records, find_columns, find_corpus
 from polyglot_id.results import Detections
 from polyglot_id.tables import Table, find_column
+from polyglot_id.tables.columns import fold
 from polyglot_id.tables.json_types import JSON_TEXT
 
 
@@ -38,6 +39,8 @@ class TextLabeller:
         return (self.column,) if self.column else ()
 
     def for_table(self, table: Table, has_header: bool) -> TextLabeller:
+        if table.kind == "txt" and self.column and fold(self.column) not in table.names:
+            raise DataError("Text lines have no columns. For a table, pass --input-format.")
         # The lone cell at the top of a sheet may be the first text rather than a name.
         is_name = table.kind in ("jsonl", "parquet") or not has_header
         if table.kind == "txt" or (self.column is None and len(table.names) == 1 and is_name):

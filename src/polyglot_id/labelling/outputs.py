@@ -52,6 +52,8 @@ class Outputs:
             self._sink(language).write(encoded)
         while sum(sink.buffered for sink in self._sinks.values()) > _MOST_BUFFERED_BYTES:
             max(self._sinks.values(), key=lambda sink: sink.buffered).flush()
+        if len(self._sinks) == 1:
+            self._staging.start_saving()
         self.summary.languages.update(counts.languages)
         self.summary.written += counts.written
 

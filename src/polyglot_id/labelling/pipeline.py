@@ -157,7 +157,9 @@ class _TableRun:
             return pa.record_batch(label(batch), schema=self._added)
         # A slice would be pickled with all the rows around it.
         rows = np.array_split(np.arange(len(batch)), len(batch) // _ROWS_FOR_A_PROCESS + 1)
-        parts = self._resources.processes.map(label, map(batch.take, map(arrays.from_numpy, rows)))
+        parts = self._resources.processes.map(
+            label, [Chunk(batch).take(part).batch for part in rows]
+        )
         return pa.concat_batches([pa.record_batch(part, schema=self._added) for part in parts])
 
     def _encode(self, chunk: Chunk) -> tuple[dict[str | None, Any], Summary]:

@@ -84,6 +84,11 @@ class Staging:
         self._files[target] = (folder / f"{key}.{os.urandom(6).hex()}{_PARTIAL}").open("xb")
         return self._files[target]
 
+    def start_saving(self) -> None:
+        """Have Linux write to disk in the background, so that `save` has little to wait for."""
+        for file in self._files.values() if hasattr(os, "posix_fadvise") else ():
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
     def save(self) -> None:
         """Get every byte onto the disk, after which committing needs no more room."""
         for stream in self._streams:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import re
 from collections import defaultdict
@@ -11,6 +12,7 @@ from itertools import chain
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec import Raw
 from msgspec.json import Decoder
 
@@ -90,28 +92,28 @@ class JsonLinesTable(Table):
         return pa.schema([column.field(name) for name, column in types.items()])
 
     def chunks(self, only: Projection | None = None) -> Iterator[Chunk]:
-        schema = pa.schema([]) if only else self.schema
         for lines in self._reader:
             rows, objects = self._objects(lines, self._on_malformed)
-            if not rows:
+            if not objects:
                 continue
             keys = _keys(objects)
-            if only:
-                names = only(list(dict.fromkeys([*self.names, *keys])))
-                schema = pa.schema([text_field(name, _is_nested(objects, name)) for name in names])
-            columns = [_array([row.get(f.name, _NULL) for row in objects], f) for f in schema]
-            batch = pa.record_batch(columns, schema=schema)
-            yield Chunk(batch, pa.array(rows, pa.string()), keys)
+            names = only(list(dict.fromkeys([*self.names, *keys]))) if only else self.schema.names
+            raw = [[row.get(name, _NULL) for row in objects] for name in names]
+            fields = (
+                pa.schema(map(text_field, names, map(_is_nested, raw))) if only else self.schema
+            )
+            yield Chunk(pa.record_batch(list(map(_array, raw, fields)), schema=fields), rows, keys)
 
-    def _objects(self, lines: Lines, on_malformed: OnMalformed) -> tuple[list[bytes], list[Object]]:
-        texts = [text.strip() for text in lines.array().to_pylist()]
+    def _objects(self, lines: Lines, on_malformed: OnMalformed) -> tuple[pa.Array, list[Object]]:
+        """The lines that hold an object, and those objects."""
+        texts = lines.array().to_pylist()
         try:
-            lines.array().cast(pa.string())
-            return texts, list(map(_decode_object, texts))
+            trimmed = pc.ascii_trim_whitespace(lines.array().cast(pa.string()))
+            return trimmed, list(map(_decode_object, texts))
         except (ValueError, RecursionError):
             rows, objects = [], []
         for line, text in enumerate(texts, lines.first):
-            text = text.removeprefix(b"\xef\xbb\xbf")  # files that were joined
+            text = text.removeprefix(codecs.BOM_UTF8).strip()  # files that were joined
             if not text:
                 self.blank_rows += on_malformed is not _ignore
                 continue
@@ -125,7 +127,7 @@ class JsonLinesTable(Table):
                 malformed = MalformedRow(self.name, line, reason, text)
             if malformed:
                 on_malformed(malformed)
-        return rows, objects
+        return pa.array(rows, pa.string()), objects
 
 
 def _ignore(malformed: MalformedRow) -> None:
@@ -136,8 +138,8 @@ def _keys(objects: list[Object]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(objects)))
 
 
-def _is_nested(objects: list[Object], name: str) -> bool:
-    return any(memoryview(row.get(name, _NULL))[0] in b"[{" for row in objects)
+def _is_nested(raw: list[Raw]) -> bool:
+    return re.search(rb"\n[\[{]", b"\n".join([_NULL, *raw])) is not None
 
 
 def _array(raw: list[Raw], field: pa.Field) -> pa.Array:

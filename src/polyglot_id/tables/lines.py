@@ -57,6 +57,7 @@ class LineReader:
     def __init__(self, name: str, stream: pa.NativeFile, encoding: str) -> None:
         self.name = name
         try:
+            "a".encode(encoding)  # refuses codecs that are not for text
             self._encoding = codecs.lookup(encoding).name.removesuffix("-sig")
         except LookupError:
             raise DataError(f"Unknown encoding {encoding!r}. {_ENCODING_HELP}") from None
@@ -75,9 +76,9 @@ class LineReader:
     def _undecodable(self) -> DataError:
         return DataError(f"{self.name} is not {self._encoding.upper()} text. {_ENCODING_HELP}")
 
-    def _read(self) -> bytes:
+    def _read(self, least: int = 0) -> bytes:
         try:
-            data: bytes = self._stream.read(CHUNK_BYTES)
+            data: bytes = self._stream.read(max(CHUNK_BYTES, least))
         except UnicodeError as error:
             raise self._undecodable() from error
         except OSError as error:
@@ -88,7 +89,8 @@ class LineReader:
     def __iter__(self) -> Iterator[Lines]:
         newline = self.newline.encode()
         while not self.at_end:
-            data = self._pending + self._read()
+            # An unfinished row is scanned again with each read, so the reads double.
+            data = self._pending + self._read(min(len(self._pending), MAX_ROW_BYTES // 2))
             if self.at_end and data and not data.endswith(newline):
                 data += newline
             ends = np.flatnonzero(np.frombuffer(data, np.uint8) == newline[0]) + 1

@@ -74,7 +74,11 @@ class Chunk(NamedTuple):
             verbatim = [verbatim[row] for row in rows]
         elif verbatim is not None:
             verbatim = verbatim.take(indices)
-        return Chunk(self.batch.take(indices), verbatim, self.names)
+        try:
+            batch = self.batch.take(indices)
+        except pa.ArrowNotImplementedError:  # Arrow can't take from its view types
+            batch = pa.concat_batches([self.batch.slice(row, 1) for row in rows.tolist()])
+        return Chunk(batch, verbatim, self.names)
 
 
 class Table(ABC):

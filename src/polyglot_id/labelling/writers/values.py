@@ -29,8 +29,9 @@ def rounded(added: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def python_values(column: pa.Array) -> list[Any]:
+    maps = "strict" if "map<" in str(column.type) else None  # asking for it is slow
     try:
-        values: list[Any] = column.to_pylist(maps_as_pydicts="strict")
+        values: list[Any] = column.to_pylist(maps_as_pydicts=maps)
     except (KeyError, TypeError):  # an object can't hold these keys, so they stay in pairs
         values = column.to_pylist()
     return values
