@@ -98,6 +98,12 @@ def test_other_pools_rare_languages_but_needs_the_very_language():
     assert other.precision == pytest.approx(1 / 3)
 
 
+def test_a_cut_down_matrix_keeps_errors_off_its_diagonal():
+    scores = scored(["en", "en", "hr", "bs"], ["de", "de", "hr", "hr"])
+    assert "<th>wrong other</th>" in sections.confusion_matrix(scores, most=1)
+    assert "wrong other" not in sections.confusion_matrix(scores)
+
+
 def test_calibration_length_and_worst_errors():
     texts = ["a", "b" * 9, "c" * 10, "\ud800" * 700]
     scores = scored(["en"] * 4, ["en", "de", "en", "de"], [0.55, 0.55, 1.0, 0.9], texts)

@@ -51,6 +51,8 @@ def confusion_matrix(scores: Scores, most: int = _LARGEST_MATRIX) -> Markup:
     for pair in scores.confusions:
         row = pair.gold if pair.gold in shown else OTHER
         column = pair.answer if pair.answer in (*shown, UNDETERMINED) else OTHER
+        if row == column and pair.gold != pair.answer:
+            column = f"wrong {OTHER}"  # the diagonal is for right answers only
         cells[row, column] += pair.texts
     rows = [*shown, *sorted({row for row, _ in cells} - {*shown})]
     columns = [*shown, *sorted({column for _, column in cells} - {*shown})]
