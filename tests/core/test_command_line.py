@@ -1,0 +1,98 @@
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+from polyglot_id import DataError, __version__
+from polyglot_id.cli import lines, main
+
+FRENCH, GERMAN = "Bonjour tout le monde, comment allez-vous ?", "Das ist ein sehr schöner Tag."
+COMMAND = [sys.executable, "-m", "polyglot_id.cli", "detect"]
+
+
+def run(*arguments, stdin=None, code=0):
+    result = CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output.splitlines()
+
+
+def test_plain():
+    assert [line.split()[:2] for line in run("detect", FRENCH, GERMAN)] == [
+        ["fr", "French"],
+        ["de", "German"],
+    ]
+
+
+def test_tsv_keeps_a_row_for_each_line():
+    rows = run("detect", "-f", "tsv", stdin=f"\ufeff{FRENCH}\r\n\n\0\u2028\r\n{GERMAN}")
+    assert [row.split("\t")[0] for row in rows] == ["language", "fr", "und", "und", "de"]
+
+
+def test_json_lines():
+    (found,) = map(json.loads, run("detect", "-f", "jsonl", FRENCH))
+    assert found == {
+        "language": "fr",
+        "script": "Latn",
+        "name": "French",
+        "confidence": pytest.approx(1, abs=0.02),
+    }
+    (ranked,) = map(json.loads, run("detect", "-f", "jsonl", "-k", "2", "-l", "fr,de", FRENCH))
+    assert [candidate["language"] for candidate in ranked["candidates"]] == ["fr", "de"]
+
+
+def test_spans():
+    text = f"{FRENCH} {GERMAN}"
+    (found,) = map(json.loads, run("detect", "--spans", "-f", "jsonl", text))
+    assert [text[span["start"] : span["end"]] for span in found["spans"]] == [FRENCH, GERMAN]
+    assert run("detect", "--spans", "-f", "tsv", text)[2].startswith("1\t44\t73\tde\t")
+
+
+def test_other_encodings():
+    stdin = f"one\n{GERMAN}\n".encode("cp1252")
+    assert "Line 2" in run("detect", stdin=stdin, code=1)[-1]
+    assert run("detect", "--encoding", "cp1252", stdin=stdin)[1].startswith("de ")
+    assert run("detect", "--skip-invalid-bytes", stdin=stdin)[1].startswith("de ")
+
+
+def test_listings_and_mistakes():
+    assert "de\tGerman" in run("languages")
+    assert any(line.startswith("polyglot ") for line in run("backends"))
+    assert __version__ in run("--version")[0]
+    assert "'German'" in run("detect", "-l", "Germn", "text", code=2)[-1]
+
+
+class Trickle(io.BytesIO):
+    def read1(self, size):
+        return super().read1(3)
+
+
+@given(
+    st.lists(st.text(st.characters(exclude_characters="\n", codec="utf-8"))),
+    st.sampled_from(["utf-8", "utf-16"]),
+)
+def test_lines_survive_any_chunking(texts, encoding):
+    stream = Trickle("".join(f"{text}\n" for text in texts).encode(encoding))
+    assert [
+        line for batch in lines.line_batches(stream, encoding, "strict") for line in batch
+    ] == texts
+
+
+def test_an_endless_line_is_refused(monkeypatch):
+    monkeypatch.setattr(lines, "MAX_LINE_CHARACTERS", 100)
+    with pytest.raises(DataError, match="Line 2"):
+        list(lines.line_batches(Trickle(b"short\n" + b"a" * 200), "utf-8", "strict"))
+
+
+def test_it_answers_as_lines_come_and_is_quiet_on_a_closed_pipe():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(COMMAND, bufsize=0, **pipes) as process:
+        process.stdin.write(f"{FRENCH}\n".encode())
+        assert process.stdout.readline().startswith(b"fr French")
+        process.stdout.close()
+        process.stdin.write(f"{GERMAN}\n".encode())
+        assert process.stderr.read() == b""
