@@ -1,0 +1,132 @@
+"""The parts of speed.py that time whole processes and engines, by the clock."""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from speed_timing import print_table
+
+ROWS = 1_000_000
+FIRST_ANSWER = """
+import time
+start = time.perf_counter()
+import polyglot_id
+imported = time.perf_counter()
+polyglot_id.detect("Bonjour tout le monde")
+answered = time.perf_counter()
+polyglot_id.detect_batch(["Bonjour tout le monde"] * 100_000)
+memory = dict(line.split()[:2] for line in open("/proc/self/status") if line.endswith("kB\\n"))
+print(imported - start, answered - start, memory["VmHWM:"], memory["RssAnon:"])
+"""
+ELDC_START = "import eldc; eldc.init(); eldc.detect('Bonjour tout le monde')"
+OUR_START = "import polyglot_id; polyglot_id.detect('Bonjour tout le monde')"
+ELDC_LINES = """
+import sys, eldc
+eldc.init()
+sys.stdout.writelines(eldc.detect(line) + "\\n" for line in sys.stdin)
+"""
+
+
+def seconds(function, *arguments, **options):
+    start = time.perf_counter()
+    function(*arguments, **options)
+    return time.perf_counter() - start
+
+
+def python(*arguments, **options):
+    return subprocess.run([sys.executable, *arguments], check=True, **options)
+
+
+def start():
+    def measure(**environment):
+        done = python("-c", FIRST_ANSWER, capture_output=True, env=os.environ | environment)
+        return [float(number) for number in done.stdout.split()]
+
+    with tempfile.TemporaryDirectory() as empty:
+        compiling = measure(NUMBA_CACHE_DIR=empty)
+    imported, answered, peak, private = map(
+        median, zip(*(measure() for _ in range(7)), strict=True)
+    )
+    ours, peer = (
+        median(seconds(python, "-c", p) for _ in range(5)) for p in (OUR_START, ELDC_START)
+    )
+    rows = [
+        ["`import polyglot_id`", f"{imported:.2f} s"],
+        ["First answer, with the import", f"{answered:.2f} s"],
+        ["First answer when Numba compiles", f"{compiling[1]:.1f} s"],
+        ["A whole process with one answer, against eldc's", f"{peer / ours:.2f}x"],
+        ["Peak memory", f"{peak / 1000:.0f} MB"],
+        ["Memory that processes don't share", f"{private / 1000:.0f} MB"],
+        ["Peak memory when Numba compiles", f"{compiling[2] / 1000:.0f} MB"],
+    ]
+    print_table(["New process", "Measured"], rows)
+
+
+def numbered(sentences):
+    """ROWS texts, no two equal."""
+    return [f"{text} {row}" for row, text in enumerate(random.Random(0).choices(sentences, k=ROWS))]
+
+
+def commands(sentences):
+    with tempfile.TemporaryDirectory() as folder:
+        lines, table = Path(folder, "lines.txt"), Path(folder, "sentences.tsv")
+        lines.write_text("".join(f"{text}\n" for text in numbered(sentences)), "utf-8")
+        times = []
+        for arguments in (("-m", "polyglot_id.cli", "detect"), ("-c", ELDC_LINES)):
+            with lines.open("rb") as stdin:
+                times.append(seconds(python, *arguments, stdin=stdin, stdout=subprocess.DEVNULL))
+        row = ["`polyglot-id detect`", f"{times[0]:.1f} s", times[1] / times[0]]
+        print_table([f"{ROWS:,} sentences", "Time", "Against an eldc loop"], [row])
+        table.write_text("".join(f"{text}\n" for text in ("text", *sentences)), "utf-8")
+        python(Path(__file__).with_name("label.py"), table)
+        print(flush=True)
+
+
+def engines(sentences):
+    import dask.dataframe as dd
+    import pandas as pd
+    from distributed import Client
+    from pyspark.sql import SparkSession
+    from pyspark.sql.functions import pandas_udf
+
+    from polyglot_id.integrations import dask, spark
+
+    def with_eldc(texts: pd.Series) -> pd.Series:
+        import eldc
+
+        if not hasattr(eldc, "loaded"):
+            eldc.init()
+            eldc.loaded = True
+        return texts.map(eldc.detect)
+
+    def row(name, *jobs):
+        ours, peer = (min(seconds(job) for _ in range(3)) for job in jobs)
+        return [name, f"{ours:.1f} s", peer / ours]
+
+    with tempfile.TemporaryDirectory() as folder:
+        texts = numbered(sentences)
+        for part in range(4):
+            pd.DataFrame({"text": texts[part::4]}).to_parquet(Path(folder, f"{part}.parquet"))
+        with Client(host="127.0.0.1", dashboard_address=None, n_workers=2, threads_per_worker=1):
+            column = dd.read_parquet(folder)["text"]
+            ours = dask.detect_language(column)["language"].value_counts()
+            peer = column.map_partitions(with_eldc, meta=("text", "str")).value_counts()
+            rows = [row("Dask", ours.compute, peer.compute)]
+        os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+        builder = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
+        with builder.config("spark.ui.showConsoleProgress", "false").getOrCreate() as session:
+
+            def count_by(column):
+                return lambda: session.read.parquet(folder).groupBy(column).count().collect()
+
+            ours, peer = (
+                spark.detect_language("text")["language"],
+                pandas_udf(with_eldc, "string")("text"),
+            )
+            rows.append(row("Spark", count_by(ours), count_by(peer)))
+    print_table([f"{ROWS:,} sentences, two workers", "Time", "Against eldc on that engine"], rows)
