@@ -14,7 +14,8 @@ from langcodes.data_dicts import ALL_SCRIPTS
 from safetensors.numpy import save_file
 
 from polyglot_id.text import characters as c
-from polyglot_id.text.scrub import GROWTH, fold_key
+from polyglot_id.text.room import GROWTH
+from polyglot_id.text.scrub import fold_key
 
 EVERYTHING = "".join(map(chr, range(c.LAST_CODE)))
 # Hebrew points and cantillation; Arabic short vowels, Quranic signs and the tatweel.
@@ -44,16 +45,22 @@ def classify() -> tuple[np.ndarray, list[str]]:
     kinds[matching(r"\u0653-\u065f")] = names.index("Arab")
     kinds[matching(r"\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}")] = c.CONTROL
     kinds[matching(r"\p{Default_Ignorable_Code_Point}" + VOWEL_POINTS)] = c.INVISIBLE
-    kinds[list(map(ord, "@#_\\={}<&/"))] = c.MARKUP
     kinds[list(map(ord, "'`´‘’ʻʼʹ"))] = c.APOSTROPHE
     kinds[c.LAST_CODE] = c.CONTROL
     return kinds, names
+
+
+def lower(character: str) -> str:
+    return character.lower()[0].replace("ς", "σ")
 
 
 def plain_spelling(character: str, kinds: np.ndarray) -> str:
     if styled := STYLED_LETTER.fullmatch(unicodedata.name(character, "")):
         return styled[1].lower()
     plain = unicodedata.normalize("NFKC", character)
+    if kinds[ord(character)] >= c.LATIN and len(lower(plain).encode()) != len(plain[0].encode()):
+        # Case is folded in place, which İ can't be: its lower case is shorter.
+        return ("I" if character == "İ" else lower(plain)) + plain[1:]
     is_letter = unicodedata.category(character)[0] in "LM"
     if plain == character or kinds[ord(character)] in (c.APOSTROPHE, c.INVISIBLE):
         return character
@@ -96,7 +103,9 @@ def main() -> None:
             kinds[code], table[code] = c.VARIANT, len(spellings)
             spellings += [*map(ord, plain), 0]
         elif kinds[code] >= c.ACCENT:
-            table[code] = ord(character.lower()[0].replace("ς", "σ"))
+            table[code] = ord(lower(character)) | c.CHANGES_CASE * (lower(character) != character)
+        elif kinds[code] == c.APOSTROPHE:
+            table[code] = ord("'")
     assert len(spellings) <= c.COMPOSITIONS - c.SPELLINGS
     table[c.SPELLINGS : c.SPELLINGS + len(spellings)] = spellings
     table[: c.SPELLINGS] |= kinds << c.KIND_SHIFT

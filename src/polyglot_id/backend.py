@@ -21,6 +21,7 @@ class Backend(Protocol):
 
     A backend that can name runners-up also has `rank(texts)`, which returns a list of
     guesses for each text. `Detector` calls that when limits, priors or its `rank` need them.
+    The guide lists the other optional members.
     """
 
     @property

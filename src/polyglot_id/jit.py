@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
@@ -21,18 +22,38 @@ from numpy.typing import NDArray
 
 Pointer: TypeAlias = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_Result = TypeVar("_Result")
 _CACHE_LINE = 64
 
 
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    return _cached(function, nogil=True)
+
+
+def kernel_with_gil(function: _Function) -> _Function:
+    """As `kernel`, for a function that reads Python objects."""
+    return _cached(function, nogil=False)
+
+
+def _cached(function: _Function, nogil: bool) -> _Function:
     function.__qualname__ += _source_stamp()
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    try:
+    compiled = numba.njit(nogil=nogil, error_model="numpy", no_cfunc_wrapper=True)(function)
+    with suppress(RuntimeError):  # no folder is writable, so each process compiles
         compiled.enable_caching()
-    except RuntimeError:  # no folder is writable, so each process compiles
-        pass
     return cast(_Function, compiled)
+
+
+@cache
+def text_kernel(
+    function: Callable[[int, int, bytes], _Result],
+) -> Callable[[int, int, bytes], _Result]:
+    """A kernel's compiled code, to call directly: Numba takes microseconds to type `bytes`."""
+    dispatcher: Any = function
+    compiled: Callable[..., _Result] = dispatcher.compile(
+        (types.int64, types.int64, numba.typeof(b""))
+    )
+    return compiled
 
 
 def routine(function: _Function) -> _Function:
@@ -49,7 +70,8 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
 def _source_stamp() -> str:
     """Numba's cache watches only a kernel's own file, not the routines that it calls."""
     package = Path(__file__).parent
-    sources = [Path(__file__), *package.glob("text/*.py"), *package.glob("*/polyglot/*.py")]
+    sources = [Path(__file__), package / "machine.py"]
+    sources += [*package.glob("text/*.py"), *package.glob("backends/polyglot/*.py")]
     return f"_{zlib.crc32(b''.join(path.read_bytes() for path in sorted(sources))):08x}"
 
 
@@ -62,17 +84,6 @@ def pointer(_: Any, address: Any, dtype: Any) -> Any:
         return builder.inttoptr(arguments[0], context.get_value_type(result))
 
     return result(types.int64, dtype), generate
-
-
-@intrinsic
-def byte(_: Any, address: Any, offset: Any) -> Any:
-    """The byte at `address + offset`, as an int64: Numba mixes unsigned types into floats."""
-
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        base = builder.inttoptr(arguments[0], context.get_value_type(types.CPointer(types.uint8)))
-        return builder.zext(builder.load(builder.gep(base, [arguments[1]])), arguments[0].type)
-
-    return types.int64(types.int64, types.int64), generate
 
 
 @intrinsic

@@ -91,7 +91,7 @@ def _arrow_batches(chunks: Iterable[Any]) -> Iterator[Batch]:
             if holds_strings(rows.type):
                 yield ArrowBatch(rows)
             else:
-                yield StringBatch(_checked(rows.to_pylist(), first_row))
+                yield _checked(rows.to_pylist(), first_row)
             first_row += len(rows)
 
 
@@ -108,16 +108,11 @@ def _values(texts: Any) -> Iterator[object]:
 def _string_batches(values: Iterator[object]) -> Iterator[Batch]:
     first_row = 0
     while rows := list(islice(values, BATCH_ROWS)):
-        yield StringBatch(_checked(rows, first_row))
+        yield _checked(rows, first_row)
         first_row += len(rows)
 
 
-def _checked(rows: list[object], first_row: int) -> list[str]:
-    texts: list[str] = rows  # type: ignore[assignment]
-    try:
-        # One pass in C checks both type and length.
-        if max(map(str.__len__, texts)) <= MAX_CHARACTERS:
-            return texts
-    except TypeError:
-        pass
-    return [excerpt(as_text(value, row)) for row, value in enumerate(rows, first_row)]
+def _checked(rows: list[object], first_row: int) -> StringBatch:
+    return StringBatch.if_plain(rows) or StringBatch(
+        [excerpt(as_text(value, row)) for row, value in enumerate(rows, first_row)]
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ MAX_CHARACTERS = 16_384
 
 _EXCERPT_PARTS = 32
 _SHORTEST_PART = 128
+_LONGEST_PAGE = 1 << 21
 
 
 class Utf8(NamedTuple):
@@ -37,8 +38,17 @@ class Batch(ABC):
 
 
 class StringBatch(Batch):
-    def __init__(self, texts: list[str]) -> None:
+    def __init__(self, texts: list[str], utf8: Utf8 | None = None) -> None:
         self._texts = texts
+        self._utf8 = utf8
+
+    @classmethod
+    def if_plain(cls, values: list[Any]) -> StringBatch | None:
+        """A batch of `values`, if all of them are `str` and short enough."""
+        from polyglot_id.text.packing import pack  # loads Numba
+
+        packed = pack(values, MAX_CHARACTERS)
+        return None if packed is None else cls(values, Utf8(*packed))
 
     def __len__(self) -> int:
         return len(self._texts)
@@ -47,13 +57,13 @@ class StringBatch(Batch):
         return self._texts
 
     def utf8(self) -> Utf8:
-        data = np.frombuffer(encode("\0".join([*self._texts, ""])), np.uint8)
-        ends = np.flatnonzero(data == 0)
-        if len(ends) != len(self._texts):  # some text holds a NUL of its own
-            ends = np.cumsum([len(encode(text)) + 1 for text in self._texts]) - 1
-        starts = np.zeros_like(ends)
-        starts[1:] = ends[:-1] + 1
-        return Utf8(data, starts, ends)
+        if self._utf8 is None:
+            plain = self.if_plain(self._texts)
+            if plain is None:
+                plain = self.if_plain([excerpt(str.__str__(text)) for text in self._texts])
+            assert plain is not None
+            self._utf8 = plain.utf8()
+        return self._utf8
 
 
 def encode(text: str) -> bytes:
@@ -61,10 +71,21 @@ def encode(text: str) -> bytes:
 
 
 def excerpt(text: str, size: int = MAX_CHARACTERS) -> str:
-    """`text` itself or, if it is longer than `size`, parts spread evenly over all of it."""
+    """`text` itself or, if it is longer than `size`, parts spread evenly over all its prose."""
     if len(text) <= size:
         return text
-    parts = min(_EXCERPT_PARTS, max(size // _SHORTEST_PART, 2))
-    length = size // parts - 1
-    starts = (part * (len(text) - length) // (parts - 1) for part in range(parts))
+    parts = _spread(text, size)
+    if "<" in parts and ("</" in parts or text[:_SHORTEST_PART].lstrip().startswith("<")):
+        from polyglot_id.text.pages import blank_tags  # loads Numba
+
+        return _spread(" ".join(blank_tags(_spread(text, _LONGEST_PAGE)).split()), size)
+    return parts
+
+
+def _spread(text: str, size: int) -> str:
+    if len(text) <= size:
+        return text
+    count = min(_EXCERPT_PARTS, max(size // _SHORTEST_PART, 2))
+    length = size // count - 1
+    starts = [part * (len(text) - length) // (count - 1) for part in range(count)]
     return " ".join([text[start : start + length] for start in starts])

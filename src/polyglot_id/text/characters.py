@@ -5,7 +5,6 @@ The table ships with the package, so answers don't depend on Python's Unicode ve
 
 from __future__ import annotations
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,19 +13,19 @@ from safetensors import safe_open
 
 TABLE_PATH = Path(__file__).parent.parent / "data" / "characters.safetensors"
 
-# An entry holds a lower-case letter, two flags and a kind.
-LETTER_MASK = (1 << 21) - 1
+# An entry holds a lower-case letter, three flags and a kind.
+LETTER_MASK = (1 << 20) - 1
+CHANGES_CASE = 1 << 20  # to a letter of as many bytes
 COMPOSES_SECOND = 1 << 21
 COMPOSES_FIRST = 1 << 22
 KIND_SHIFT = 23
 
 SEPARATOR = 0
 CONTROL = 1  # a separator that other libraries choke on
-MARKUP = 2  # a separator that may belong to a link, a tag or code
-APOSTROPHE = 3
-INVISIBLE = 4  # also vowel points, which most writers leave out
-VARIANT = 5  # a styled letter or ligature; the entry points to its plain spelling
-ACCENT = 6
+APOSTROPHE = 2
+INVISIBLE = 3  # also vowel points, which most writers leave out
+VARIANT = 4  # a styled letter or ligature; the entry points to its plain spelling
+ACCENT = 5
 # The kind of a letter is its script. The table's metadata names the rest.
 LATIN, HAN, KANA, HANGUL, GREEK, THAI, LAO, KHMER, MYANMAR = range(8, 17)
 FIXED_SCRIPTS = ("Latn", "Hani", "Kana", "Hang", "Grek", "Thai", "Laoo", "Khmr", "Mymr")
@@ -41,22 +40,14 @@ MAP_SLOTS = 0x8000
 TABLE_SIZE = ENTITIES + 2 * MAP_SLOTS
 
 
-@cache
-def _load() -> tuple[NDArray[np.int32], tuple[str, ...]]:
-    with safe_open(TABLE_PATH, "numpy") as file:
-        return file.get_tensor("table"), tuple(file.metadata()["scripts"].split(","))
-
-
-def table() -> NDArray[np.int32]:
-    return _load()[0]
-
-
-def script_names() -> tuple[str, ...]:
+with safe_open(TABLE_PATH, "numpy") as _file:
+    TABLE: NDArray[np.int32] = _file.get_tensor("table")
+    SCRIPT_NAMES = tuple(_file.metadata()["scripts"].split(","))
     """The ISO 15924 code of each kind; empty for kinds that are not letters."""
-    return _load()[1]
+TABLE_ADDRESS = TABLE.ctypes.data
 
 
 def script_kind(name: str) -> int:
     """The kind whose words are scored for a label in the script `name`."""
     shared = {"Hans": HAN, "Hant": HAN, "Jpan": HAN, "Kore": HANGUL}
-    return shared.get(name) or script_names().index(name)
+    return shared.get(name) or SCRIPT_NAMES.index(name)

@@ -5,22 +5,15 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id.jit import kernel, pointer, start_of
-from polyglot_id.text import characters
-from polyglot_id.text.batch import Batch
-from polyglot_id.text.characters import LATIN
-from polyglot_id.text.scrub import GROWTH, scrub
-from polyglot_id.text.words import (
-    FIELDS,
-    HAS_CONTROLS,
-    LENGTH,
-    MIXES_SCRIPTS,
-    NEEDS_SCRUB,
-    SCRIPT,
-    main_script,
-    split_words,
-    word_weight,
-)
+from polyglot_id.jit import kernel, pointer, routine, start_of, text_kernel
+from polyglot_id.machine import copy_bytes
+from polyglot_id.text.batch import Batch, encode
+from polyglot_id.text.characters import LATIN, SCRIPT_NAMES, TABLE_ADDRESS
+from polyglot_id.text.reader import UNCHANGED, main_script, read_words, word_weight
+from polyglot_id.text.room import GROWTH, SCRUBBED, WORDS, reading_room
+from polyglot_id.text.words import FIELDS, HAS_CONTROLS, MIXES_SCRIPTS, NEEDS_SCRUB, SCRIPT
+
+_NAMES = np.array([name or None for name in SCRIPT_NAMES], object)
 
 
 def clean(batch: Batch) -> tuple[list[str], list[str | None]]:
@@ -29,19 +22,44 @@ def clean(batch: Batch) -> tuple[list[str], list[str | None]]:
     A text with no letters left has the script None. Han and kana are both `Hani`.
     """
     data, starts, ends = batch.utf8()
-    sizes = ends - starts
-    room = GROWTH * int(sizes.max(initial=0))
-    out = np.empty(GROWTH * int(sizes.sum()) + len(batch), np.uint8)
+    out = np.empty(GROWTH * int((ends - starts).sum()) + len(batch), np.uint8)
     scripts, changed = np.zeros(len(batch), np.uint8), np.zeros(len(batch), np.bool_)
-    scratch = np.empty(room * FIELDS, np.int64), np.empty(room, np.int32)
-    written = _clean(data, starts, ends, characters.table(), *scratch, out, scripts, changed)
+    written = _clean(data, starts, ends, TABLE_ADDRESS, reading_room.address, out, scripts, changed)
 
     texts = list(batch.strings())
     scrubbed = str(out[:written].data, "utf-8", "replace").split("\n")
     for row, text in zip(np.flatnonzero(changed).tolist(), scrubbed, strict=False):
         texts[row] = text
-    names = characters.script_names()
-    return texts, [names[script] or None for script in scripts.tolist()]
+    return texts, _NAMES[scripts].tolist()
+
+
+def clean_one(text: str) -> tuple[str, str | None]:
+    """As `clean`, for one text of at most MAX_CHARACTERS."""
+    script, size = text_kernel(_clean_one)(TABLE_ADDRESS, reading_room.address, encode(text))
+    if size != UNCHANGED:
+        text = reading_room.memory[SCRUBBED : SCRUBBED + size].decode("utf-8", "replace")
+    return text, _NAMES[script]
+
+
+@routine
+def _clean_text(table: int, room: int, text: int, size: int) -> tuple[int, int]:
+    """A text's main script, and the size of the room's SCRUBBED or UNCHANGED."""
+    words, characters_table = pointer(room + WORDS, np.int64), pointer(table, np.int32)
+    count, flags, size = read_words(
+        text, size, characters_table, room, NEEDS_SCRUB | HAS_CONTROLS, 0
+    )
+    if not flags & MIXES_SCRIPTS:
+        return words[SCRIPT] if count else 0, size
+    latin = 0
+    for word in range(0, count * FIELDS, FIELDS):
+        if words[word + SCRIPT] == LATIN:
+            latin += word_weight(words, word)
+    return main_script(words, count, latin // 2), size
+
+
+@kernel
+def _clean_one(table: int, room: int, text: bytes) -> tuple[int, int]:
+    return _clean_text(table, room, start_of(text), len(text))
 
 
 @kernel
@@ -49,35 +67,21 @@ def _clean(
     data: NDArray[np.uint8],
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
-    character_table: NDArray[np.int32],
-    word_room: NDArray[np.int64],
-    letter_room: NDArray[np.int32],
+    table: int,
+    room: int,
     out: NDArray[np.uint8],
     scripts: NDArray[np.uint8],
     changed: NDArray[np.bool_],
 ) -> int:
     """Find each text's script, and write those that need scrubbing to `out`, a line each."""
-    table = pointer(start_of(character_table), np.int32)
-    words, letters = (
-        pointer(start_of(word_room), np.int64),
-        pointer(start_of(letter_room), np.int32),
-    )
     written = 0
     for row in range(len(starts)):
-        text, size = start_of(data) + starts[row], ends[row] - starts[row]
-        count, flags = split_words(text, size, table, words, letters)
-        if flags & (NEEDS_SCRUB | HAS_CONTROLS):
-            size = scrub(text, size, table, start_of(out) + written, 0)
-            count, flags = split_words(start_of(out) + written, size, table, words, letters)
+        scripts[row], size = _clean_text(
+            table, room, start_of(data) + starts[row], ends[row] - starts[row]
+        )
+        if size != UNCHANGED:
+            copy_bytes(start_of(out) + written, room + SCRUBBED, size)
             out[written + size] = 0x0A
             written += size + 1
             changed[row] = True
-        if flags & MIXES_SCRIPTS:
-            latin = 0
-            for word in range(0, count * FIELDS, FIELDS):
-                if words[word + SCRIPT] == LATIN:
-                    latin += word_weight(words[word + SCRIPT], words[word + LENGTH])
-            scripts[row] = main_script(words, count, latin // 2)
-        elif count:
-            scripts[row] = words[SCRIPT]
     return written

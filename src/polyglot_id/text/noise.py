@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from polyglot_id.jit import byte, routine
+from polyglot_id.jit import routine
+from polyglot_id.machine import byte, is_among
 
-_SPACE, _QUOTE, _HASH, _AMPERSAND, _OPEN, _CLOSE, _DASH, _DOT, _SLASH = b' "#&()-./'
-_COLON, _LESS, _EQUALS, _GREATER, _QUESTION, _AT, _BACKSLASH, _UNDERSCORE = b":<=>?@\\_"
-_BANG, _COMMA, _SEMICOLON, _SQUARE, _BRACE, _UNBRACE = b"!,;[{}"
+_SPACE, _BANG, _OPEN, _CLOSE, _DASH, _DOT, _SLASH = b" !()-./"
+_COLON, _LESS, _EQUALS, _GREATER, _UNDERSCORE = b":<=>_"
 _LOWER_CASE = 0x20
 
 
@@ -14,52 +14,27 @@ def _packed(ascii_text: str) -> int:
     return int.from_bytes(ascii_text.encode(), "big")
 
 
-_SCRIPT, _STYLE, _WWW = map(_packed, ("script", "style", "www"))
+_holds_code = is_among(map(_packed, ("script", "style")))
+_WWW = _packed("www")
 _COMMENT_END = _packed("-->")
 # After a dot, these end a host or file name. So do any two letters, as in example.de.
-_SUFFIXES = tuple(
+_is_suffix = is_among(
     map(
         _packed,
-        [
-            "com",
-            "org",
-            "net",
-            "edu",
-            "gov",
-            "info",
-            "biz",
-            "app",
-            "dev",
-            "xyz",
-            "html",
-            "htm",
-            "php",
-            "asp",
-            "aspx",
-            "pdf",
-            "doc",
-            "docx",
-            "xls",
-            "xlsx",
-            "csv",
-            "txt",
-            "jpg",
-            "jpeg",
-            "png",
-            "gif",
-            "svg",
-            "zip",
-            "exe",
-            "json",
-            "xml",
-            "css",
-            "yaml",
-            "log",
-            "cpp",
-            "java",
-        ],
+        "com org net edu gov info biz app dev xyz html htm php asp aspx pdf doc docx xls xlsx "
+        "csv txt jpg jpeg png gif svg zip exe json xml css yaml log cpp java".split(),
     )
 )
+_opens_tag = is_among(b"/!?")
+_leads_path = is_among(b"/=")
+_ends_token = is_among(b'<>"')
+_ends_word = is_among(b"&,:;!?([")  # but not a link
+_follows_name = is_among(b"/(")
+_follows_scheme = is_among(b"/:")
+_opens_path = is_among(b"/.~")
+_is_sigil = is_among(b"@#")
+_is_connector = is_among(b"_\\")
+_is_code = is_among(b"={}")
 
 
 @routine
@@ -83,14 +58,14 @@ def tag_end(text: int, at: int, size: int) -> int:
     if at + 2 >= size:
         return at
     first = byte(text, at + 1)
-    if first == _BANG and byte(text, at + 2) == _DASH:
+    if first == _BANG and at + 3 < size and byte(text, at + 2) == byte(text, at + 3) == _DASH:
         recent, end = 0, at + 2
         while end < size and recent != _COMMENT_END:
             recent = (recent << 8 | byte(text, end)) & 0xFFFFFF
             end += 1
-        return end if recent == _COMMENT_END or byte(text, min(at + 3, size - 1)) == _DASH else at
+        return end
     name, end = _name_at(text, at + 1, size)
-    is_tag = first in (_SLASH, _BANG, _QUESTION)
+    is_tag = _opens_tag(first)
     if not (name or is_tag):
         return at
     spaces = 0
@@ -104,11 +79,13 @@ def tag_end(text: int, at: int, size: int) -> int:
     # "<see you there>" is text, and a tag that is cut off needs an attribute to count.
     if not is_tag and (end == size or (spaces and byte(text, end - 1) != _SLASH)):
         return at
-    if name in (_SCRIPT, _STYLE):
+    if _holds_code(name):
         for close in range(end, size - 2):
-            if byte(text, close) == _LESS and byte(text, close + 1) == _SLASH:
-                if _name_at(text, close + 2, size)[0] == name:
-                    return close
+            if byte(text, close) == _LESS:
+                closes = byte(text, close + 1) == _SLASH
+                if _name_at(text, close + 1 + closes, size)[0] == name:
+                    # Stopping at another opening tag keeps the search linear.
+                    return close if closes else end + 1
     return end + 1 if end < size else at
 
 
@@ -127,13 +104,13 @@ def token_end(text: int, start: int, size: int) -> tuple[int, bool]:
         if letter or digit:
             switches += (letter & was_digit) | (digit & was_letter)
         elif code >= 0xE0:
-            if not (link and byte(text, at - 1) in (_SLASH, _EQUALS)):
+            if not (link and _leads_path(byte(text, at - 1))):
                 break
             while at < size and byte(text, at) > _SPACE:  # a path in another script
                 at += 1
             break
         elif code < 0x80:
-            if code <= _SPACE or code in (_LESS, _GREATER, _QUOTE):
+            if code <= _SPACE or _ends_token(code):
                 break
             following = byte(text, at + 1) if at + 1 < size else 0
             joins = _is_letter(following) or 0x30 <= following <= 0x39 or 0xC3 <= following < 0xE0
@@ -142,23 +119,21 @@ def token_end(text: int, start: int, size: int) -> tuple[int, bool]:
                     name, end = _name_at(text, at + 1, size)
                     after = byte(text, end) if end < size else 0
                     short = end - at == 3 and after < 0x80
-                    called = name != 0 and after in (_SLASH, _OPEN)
+                    called = name != 0 and _follows_name(after)
                     host = at == start + 3 and _name_at(text, start, size)[0] == _WWW and joins
-                    link |= short or called or host or name in _SUFFIXES
-            elif code == _COLON and following in (_SLASH, _COLON):
+                    link |= short or called or host or _is_suffix(name)
+            elif code == _COLON and _follows_scheme(following):
                 link = True
             elif code == _SLASH:
                 slashes += 1
-                noise |= slashes > 1 and byte(text, start) in (_SLASH, _DOT, 0x7E)
-            elif code in (_AT, _HASH):
+                noise |= slashes > 1 and _opens_path(byte(text, start))
+            elif _is_sigil(code):
                 noise |= joins or following == _UNDERSCORE
-            elif code in (_UNDERSCORE, _BACKSLASH):
+            elif _is_connector(code):
                 noise |= joins and at > start and byte(text, at - 1) != _UNDERSCORE
-            elif code in (_EQUALS, _BRACE, _UNBRACE) or (code == _OPEN and following == _CLOSE):
+            elif _is_code(code) or (code == _OPEN and following == _CLOSE):
                 noise = True
-            elif not link and code in (
-                _AMPERSAND, _COMMA, _COLON, _SEMICOLON, _BANG, _QUESTION, _OPEN, _SQUARE
-            ):  # fmt: skip
+            elif not link and _ends_word(code):
                 break
         elif code == 0xC2 and not link:  # no-break space, ¿, «
             break

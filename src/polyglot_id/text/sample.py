@@ -4,25 +4,34 @@ from __future__ import annotations
 
 import numpy as np
 
-from polyglot_id.jit import byte, pointer, routine
+from polyglot_id.jit import pointer, routine
+from polyglot_id.machine import (
+    byte,
+    bytes_among,
+    clear_block,
+    copy_bytes,
+    smaller,
+    without_lowest_bit,
+)
 
 _WINDOWS = 8
 _WINDOW_BYTES = 40
 _LONGEST_SEEK = 24
 SAMPLE_BYTES = _WINDOWS * _WINDOW_BYTES
 
-_SPACE, _LESS, _EQUALS, _GREATER, _BRACE = b" <=>{"
+_SPACE, _LESS = b" <"
+_markup = bytes_among(b"<=>{")
 
 
 @routine
 def _next_break(text: int, at: int, size: int) -> int:
     """The next space if one is near, or else the next start of a character."""
-    for place in range(at, min(at + _LONGEST_SEEK, size)):
+    for place in range(at, smaller(at + _LONGEST_SEEK, size)):
         if byte(text, place) <= _SPACE:
             return place
     for _ in range(3):
         at += at < size and byte(text, at) & 0xC0 == 0x80
-    return min(at, size)
+    return smaller(at, size)
 
 
 @routine
@@ -36,10 +45,11 @@ def sample(text: int, size: int, out: int) -> int:
     for window in range(_WINDOWS):
         middle = (2 * window + 1) * size // (2 * _WINDOWS)
         start = _next_break(text, middle - _WINDOW_BYTES // 2, size)
-        for at in range(start, _next_break(text, start + _WINDOW_BYTES - 4, size)):
-            copy[written] = code = byte(text, at)
-            markup += (code == _LESS) | (code == _EQUALS) | (code == _GREATER) | (code == _BRACE)
-            written += 1
-        copy[written] = _SPACE
-        written += 1
+        length = _next_break(text, start + _WINDOW_BYTES - 4, size) - start
+        copy_bytes(out + written, text + start, length)
+        clear_block(out + written + length)
+        marks = _markup(out + written)
+        markup += (marks != 0) + (without_lowest_bit(marks) != 0)
+        copy[written + length] = _SPACE
+        written += length + 1
     return 0 if markup > 1 or byte(text, 0) == _LESS else written

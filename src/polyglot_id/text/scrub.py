@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from polyglot_id.jit import Pointer, byte, pointer, routine
+from polyglot_id.jit import Pointer, pointer, routine
+from polyglot_id.machine import byte, copy_bytes, smaller
 from polyglot_id.text.characters import (
     ACCENT,
     COMPOSES_SECOND,
@@ -25,9 +26,6 @@ from polyglot_id.text.characters import (
 from polyglot_id.text.noise import tag_end, token_end
 from polyglot_id.text.utf8 import read_code, write_code
 
-GROWTH = 2
-"""Scrubbed text is at most this many times as long."""
-
 _SPACE, _HASH, _AMPERSAND, _SEMICOLON, _LESS, _X = b" #&;<x"
 _LONGEST_ENTITY = 32
 
@@ -41,7 +39,7 @@ def fold_key(key: int, code: int) -> int:
 @routine
 def _look_up(table: Pointer, section: int, key: int) -> int:
     slot = key % MAP_SLOTS
-    while table[section + 2 * slot] not in (key, 0):
+    while table[section + 2 * slot] and table[section + 2 * slot] != key:
         slot = (slot + 1) % MAP_SLOTS
     return np.int64(table[section + 2 * slot + 1])  # type: ignore[return-value]
 
@@ -52,7 +50,7 @@ def _read_entity(text: int, start: int, size: int, table: Pointer) -> tuple[int,
     numeric = start + 2 < size and byte(text, start + 1) == _HASH
     base = 16 if numeric and byte(text, start + 2) | 0x20 == _X else 10
     value = 0
-    for at in range(start + 1 + numeric + (base == 16), min(size, start + _LONGEST_ENTITY)):
+    for at in range(start + 1 + numeric + (base == 16), smaller(size, start + _LONGEST_ENTITY)):
         code = byte(text, at)
         if code == _SEMICOLON:
             value = value if numeric else _look_up(table, ENTITIES, value)
@@ -62,19 +60,19 @@ def _read_entity(text: int, start: int, size: int, table: Pointer) -> tuple[int,
         digit = code - 0x30 if code <= 0x39 else (code | 0x20) - 0x57
         if not 0 <= digit < (base if numeric else 36):
             break
-        value = min(value * base + digit, 1 << 21) if numeric else fold_key(value, code)
+        value = smaller(value * base + digit, 1 << 21) if numeric else fold_key(value, code)
     return _AMPERSAND, start + 1
 
 
 @routine
-def _unstretch(text: int, size: int, table: Pointer, origins: int) -> int:
+def _unstretch(text: int, at: int, size: int, table: Pointer, origins: int) -> int:
     """Cut each run of three or more of a letter to one, in place: sooooo is so."""
     out, trace = pointer(text, np.uint8), pointer(origins, np.int64)
-    at = written = run = run_end = last = 0
+    written, run, run_end, last = at, 0, 0, 0
     while at < size:
         start = at
         code, at = read_code(text, at, size)
-        entry = np.int64(table[min(code, LAST_CODE)])
+        entry = np.int64(table[smaller(code, LAST_CODE)])
         kind = entry >> KIND_SHIFT
         stretches = (kind >= LATIN) & (kind != HAN) & (kind != KANA)
         run = run + 1 if stretches & (entry & LETTER_MASK == last) else 1
@@ -95,15 +93,21 @@ def _unstretch(text: int, size: int, table: Pointer, origins: int) -> int:
 
 
 @routine
-def scrub(text: int, size: int, table: Pointer, out: int, origins: int) -> int:
+def scrub(
+    text: int, size: int, first: int, last_suspect: int, table: Pointer, out: int, origins: int
+) -> int:
     """Write the scrubbed text to `out` and return its size.
 
+    Only the tokens from the byte `first` to `last_suspect` are looked at; the rest is copied.
     Unless `origins` is 0, it gets an int64 for each byte written and one for the end: the offset
     in `text` that the byte came from.
     """
-    at = written = checked = traced = 0
-    last = last_start = last_kind = 0
-    while at < size:
+    while first and byte(text, first - 1) > _SPACE:
+        first -= 1
+    copy_bytes(out, text, first)
+    at = written = first
+    checked = traced = last = last_start = last_kind = 0
+    while at < size and (at <= last_suspect or byte(text, at) > _SPACE):
         start = at
         code, at = read_code(text, at, size)
         if code == _LESS:
@@ -117,7 +121,7 @@ def scrub(text: int, size: int, table: Pointer, out: int, origins: int) -> int:
             if is_noise:
                 code, at = _SPACE, checked
 
-        entry = np.int64(table[min(code, LAST_CODE)])
+        entry = np.int64(table[smaller(code, LAST_CODE)])
         spelling = SPELLINGS + (entry & LETTER_MASK) if entry >> KIND_SHIFT == VARIANT else 0
         while True:
             if spelling:
@@ -129,7 +133,7 @@ def scrub(text: int, size: int, table: Pointer, out: int, origins: int) -> int:
                 if composed:
                     code, entry, written = composed, np.int64(table[composed]), last_start
             kind = entry >> KIND_SHIFT
-            if kind != INVISIBLE and (kind != ACCENT or last_kind in (LATIN, ACCENT)):
+            if kind != INVISIBLE and (kind != ACCENT or ACCENT <= last_kind <= LATIN):
                 last, last_start, last_kind = code, written, kind
                 written = write_code(out, written, _SPACE if kind == CONTROL else code)
             if not spelling:
@@ -140,4 +144,6 @@ def scrub(text: int, size: int, table: Pointer, out: int, origins: int) -> int:
             traced = written
     if origins:
         pointer(origins, np.int64)[written] = size
-    return _unstretch(out, written, table, origins)
+    written = _unstretch(out, first, written, table, origins)
+    copy_bytes(out + written, text + at, size - at)
+    return written + size - at

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from polyglot_id.jit import byte, pointer, routine
+from polyglot_id.jit import pointer, routine
+from polyglot_id.machine import byte
 
 
 @routine

@@ -1,185 +1,194 @@
-"""Split text into words: the one way that training, detection and spans read it."""
+"""Split text into words: the one way that training, detection and spans read it.
+
+A loop over characters mispredicts a branch at every word's end. So the text is read in blocks
+of 64 bytes, as bit masks, and only characters outside ASCII are looked at one by one.
+"""
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-from numba import types
 
-from polyglot_id.jit import Pointer, byte, intrinsic, routine
+from polyglot_id.jit import Pointer, pointer, routine
+from polyglot_id.machine import (
+    BLOCK_BYTES,
+    byte,
+    bytes_alike,
+    bytes_among,
+    bytes_between,
+    clear_block,
+    copy_bytes,
+    eight_bytes,
+    either,
+    folded_product,
+    highest_bit,
+    larger,
+    lowest_bit,
+    smaller,
+    without_lowest_bit,
+)
 from polyglot_id.text.characters import (
     ACCENT,
     APOSTROPHE,
+    CHANGES_CASE,
     COMPOSES_SECOND,
     CONTROL,
-    GREEK,
     HAN,
-    HANGUL,
+    INVISIBLE,
     KANA,
     KIND_SHIFT,
     LAST_CODE,
     LATIN,
     LETTER_MASK,
-    MYANMAR,
-    SEPARATOR,
-    THAI,
 )
-from polyglot_id.text.utf8 import read_code
+from polyglot_id.text.room import FOLDED, KINDS, WORDS
+from polyglot_id.text.utf8 import read_code, write_code
 
-# A word is FIELDS int64s. START and END are byte offsets, and its LENGTH lower-case letters
-# are at letters[START:]. A Han or kana character is a word; so is a pair of Han, of length 0.
-KEY, SCRIPT, START, END, LENGTH = range(5)
-FIELDS = 5
-MAX_LETTERS = 40
+# A word is FIELDS int64s. START and END are byte offsets, in the text and in the room's FOLDED
+# copy of it. A Han or kana character is a word, and so is each pair of Han characters.
+KEY, SCRIPT, START, END = range(4)
+FIELDS = 4
 
 # What `split_words` noticed.
 NEEDS_SCRUB = 1
 HAS_CONTROLS = 2
 MIXES_SCRIPTS = 4
 
-EMPTY_KEY = 0x2545F4914F6CDD1D
-_KEY_FACTOR = 0x5851F42D4C957F2D
-QUOTE = ord("'")
-_DOT, _COLON, _BRACKET, _ZERO, _NINE = b".:(09"
+_SEEDS = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
+_LOWER_CASE = 0x20
+_LOWER_CASE_BITS = 0x2020202020202020
 
-
-@intrinsic
-def extend_key(_: Any, key: Any, letter: Any) -> Any:
-    """The key of a word or n-gram with one more letter. Numba's own `*` may not overflow."""
-
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return builder.mul(builder.xor(*arguments), arguments[0].type(_KEY_FACTOR))
-
-    return types.int64(types.int64, types.int64), generate
+# Each of these may be part of a link, a tag or code: anywhere, before a letter, or after one.
+_markup = bytes_among(b"@#_\\={}<&/")
+_joiners = bytes_among(b".:")
+_brackets = bytes_among(b"(")
+_deletes = bytes_among(b"\x7f")
 
 
 @routine
-def split_words(
-    text: int, size: int, table: Pointer, words: Pointer, letters: Pointer
-) -> tuple[int, int]:
-    """Fill `words` and `letters`, each of at most `size` entries. Returns the count and flags.
+def _lower_bytes(address: int, count: int) -> int:
+    """Up to eight bytes of a word, with ASCII in lower case."""
+    raw = eight_bytes(address)
+    half = 4 * larger(smaller(count, 8), 0)  # shifting by 64 at once is undefined
+    lowered: int = (raw | ~raw >> 2 & _LOWER_CASE_BITS) & ~(-1 << half << half)
+    return lowered
 
-    With NEEDS_SCRUB the words are provisional: split `scrub`'s output instead.
+
+@routine
+def _key(folded: int, start: int, end: int) -> int:
+    key = _SEEDS[1]
+    while True:
+        low = _lower_bytes(folded + start, end - start)
+        high = _lower_bytes(folded + start + 8, end - start - 8)
+        key = folded_product(low ^ _SEEDS[0], high ^ key)
+        start += 16
+        if start >= end:
+            return key
+
+
+@routine
+def split_words(text: int, size: int, table: Pointer, room: int) -> tuple[int, int, int, int]:
+    """Write the words to the room's WORDS. Returns their count and flags.
+
+    With NEEDS_SCRUB the words are provisional, and the other two results are the first and the
+    last byte that may need it.
     """
-    at = count = flags = composing = scripts_or = previous = 0
-    scripts_and = -1
-    while at < size:
-        start = at
-        code, at = read_code(text, at, size)
-        entry = np.int64(table[min(code, LAST_CODE)])
-        script = entry >> KIND_SHIFT
-        if script < LATIN:
-            if script == CONTROL:
-                flags |= HAS_CONTROLS
-            elif script not in (SEPARATOR, APOSTROPHE):
-                flags |= NEEDS_SCRUB
-            previous = code
-            continue
+    folded, words = room + FOLDED, pointer(room + WORDS, np.int64)
+    kinds = pointer(room + KINDS, np.uint8)
+    copy_bytes(folded, text, size)
+    clear_block(folded + size)
+    word = controls = scripts_or = last_suspect = start = 0
+    scripts_and, first_suspect = -1, size
+    previous = previous_end = repeats = 0  # of characters outside ASCII
+    latin_spill = other_spill = was_latin = was_other = 0  # from one block to the next
 
-        letter = entry & LETTER_MASK
-        key = extend_key(EMPTY_KEY, letter)
-        letters[start] = letter
-        length = 1
-        word = count * FIELDS
-        if script in (HAN, KANA):
-            if script == HAN and count and previous == -HAN:
-                before = words[word - FIELDS + START]
-                words[word + KEY] = extend_key(words[word - FIELDS + KEY], letter)
-                words[word + SCRIPT] = HAN
-                words[word + START] = before
-                words[word + END] = at
-                words[word + LENGTH] = 0
-                word += FIELDS
-                count += 1
-        else:
-            suspect = (previous == _DOT) | (previous == _COLON)
-            repeats = False
-            while at < size and length < MAX_LETTERS:
-                code, after = read_code(text, at, size)
-                following = np.int64(table[min(code, LAST_CODE)])
-                kind = following >> KIND_SHIFT
-                if kind != script:
-                    if kind == SEPARATOR:
-                        suspect |= (code == _BRACKET) | ((code >= _ZERO) & (code <= _NINE))
-                        break
-                    if kind == APOSTROPHE and after < size and byte(text, after) > 0x40:
-                        # An elision closes its word and stays on it: l', don'.
-                        next_code, _ = read_code(text, after, size)
-                        if table[min(next_code, LAST_CODE)] >> KIND_SHIFT == script:
-                            key = extend_key(key, QUOTE)
-                            letters[start + length] = QUOTE
-                            length += 1
-                            at = after
-                    if kind != ACCENT or script != LATIN:
-                        break
-                    suspect = True
-                same = (following & LETTER_MASK) == letter
-                suspect |= same & repeats
-                repeats = same
-                composing |= entry >> 1 & following
-                entry = following
-                letter = entry & LETTER_MASK
-                key = extend_key(key, letter)
-                letters[start + length] = letter
-                length += 1
-                at = after
-            flags |= suspect * NEEDS_SCRUB
-        previous = -script
-        words[word + KEY] = key
-        words[word + SCRIPT] = scored = HAN if script == KANA else script
-        words[word + START] = start
-        words[word + END] = at
-        words[word + LENGTH] = length
-        count += 1
-        scripts_or |= scored
-        scripts_and &= scored
-    if composing & COMPOSES_SECOND:
-        flags |= NEEDS_SCRUB
-    if count and scripts_or != scripts_and:
-        flags |= MIXES_SCRIPTS
-    return count, flags
+    for base in range(0, size + 1, BLOCK_BYTES):
+        block = folded + base
+        inside = either(size - base < BLOCK_BYTES, ~(-1 << (size - base & 63)), -1)
+        ascii_letters = bytes_between(block, 0x61, 0x7A, _LOWER_CASE)
+        tripled = bytes_alike(block, block - 1, _LOWER_CASE) & bytes_alike(
+            block, block - 2, _LOWER_CASE
+        )
+        suspects = _markup(block) | ascii_letters & (tripled | _joiners(block - 1))
+        controls |= (bytes_between(block, 0, 0x1F, 0) | _deletes(block)) & inside
 
+        latin, other, breaks = ascii_letters | latin_spill, other_spill, 0
+        latin_spill = other_spill = 0
+        leads = bytes_between(block, 0xC0, 0xFF, 0)
+        while leads:
+            bit = lowest_bit(leads)
+            leads = without_lowest_bit(leads)
+            at = base + bit
+            code, end = read_code(folded, at, size)
+            entry = np.int64(table[smaller(code, LAST_CODE)])
+            kind = entry >> KIND_SHIFT
+            span = ~(-1 << end - at)
+            if kind > LATIN:
+                other |= span << bit
+                other_spill = span >> 1 >> 63 - bit
+                alone = (kind != previous >> KIND_SHIFT) | (kind == HAN) | (kind == KANA)
+                breaks |= np.int64(alone) << bit
+            elif kind >= ACCENT:
+                latin |= span << bit
+                latin_spill = span >> 1 >> 63 - bit
+                suspects |= np.int64(kind == ACCENT) << bit
+            else:
+                controls |= kind == CONTROL
+                suspects |= np.int64(kind >= INVISIBLE) << bit
+                previous = 0
+                continue
+            kinds[at] = either(kind == KANA, HAN, larger(kind, LATIN))
+            if entry & CHANGES_CASE:
+                write_code(folded, at, entry & LETTER_MASK)
+            same = ((entry ^ previous) & LETTER_MASK == 0) & (at == previous_end)
+            composes = previous >> 1 & entry & COMPOSES_SECOND != 0
+            suspects |= np.int64(same & repeats | composes) << bit
+            previous, previous_end, repeats = entry, end, np.int64(same)
 
-WORD_WEIGHT = 16
+        latin, other = latin & inside, other & inside
+        after_latin, after_other = latin << 1 | was_latin, other << 1 | was_other
+        was_latin, was_other = latin >> 63 & 1, other >> 63 & 1
+        starts = latin & ~after_latin | other & (~after_other | breaks)
+        ends = after_latin & ~latin | after_other & (~other | breaks)
+        suspects |= after_latin & (bytes_between(block, 0x30, 0x39, 0) | _brackets(block))
+        if suspects:
+            first_suspect = smaller(first_suspect, base + lowest_bit(suspects))
+            last_suspect = base + highest_bit(suspects)
+
+        while ends:
+            bit = lowest_bit(ends)
+            ends = without_lowest_bit(ends)
+            earlier = starts & ~(-1 << bit)
+            opening, end = either(earlier != 0, base + highest_bit(earlier), start), base + bit
+            script = either(byte(folded, opening) < 0x80, LATIN, kinds[opening])
+            key = _key(folded, opening, end)
+            following = byte(folded, end)
+            if script == HAN:
+                last = word - FIELDS
+                pair = words[last + START] if word and words[last + END] == opening else -1
+                if pair >= 0 and words[last + SCRIPT] == HAN and _both_han(folded, pair, opening):
+                    words[word + KEY], words[word + SCRIPT] = _key(folded, pair, end), HAN
+                    words[word + START], words[word + END] = pair, end
+                    word += FIELDS
+            elif (following > 0x7F) | (following == 0x27) | (following == 0x60):
+                # An elision closes its word and stays on it: l', don'.
+                code, after = read_code(folded, end, size)
+                if table[smaller(code, LAST_CODE)] >> KIND_SHIFT == APOSTROPHE:
+                    code, _ = read_code(folded, after, size)
+                    if table[smaller(code, LAST_CODE)] >> KIND_SHIFT == script:
+                        key, end = folded_product(key ^ _SEEDS[0], _SEEDS[1]), after
+            words[word + KEY], words[word + SCRIPT] = key, script
+            words[word + START], words[word + END] = opening, end
+            word += FIELDS
+            scripts_or |= script
+            scripts_and &= script
+        start = either(starts != 0, base + highest_bit(starts), start)
+
+    flags = either(first_suspect < size, NEEDS_SCRUB, 0) | either(controls != 0, HAS_CONTROLS, 0)
+    flags |= either((word != 0) & (scripts_or != scripts_and), MIXES_SCRIPTS, 0)
+    return word // FIELDS, flags, first_suspect, last_suspect
 
 
 @routine
-def word_weight(script: int, length: int) -> int:
-    """How much of a text a word makes up, where an ordinary one is WORD_WEIGHT."""
-    if script == HAN:
-        return 10 * length
-    if script == HANGUL:
-        return 8 * length
-    if THAI <= script <= MYANMAR:  # written without spaces
-        return 4 * length
-    if length == 1:  # more often a symbol than a word
-        return 1 if script == GREEK else 6
-    return WORD_WEIGHT
-
-
-@routine
-def main_script(words: Pointer, count: int, latin_weight: int) -> int:
-    """The script of most of a text that mixes several.
-
-    Latin words are often names inside another language, so the caller weighs them.
-    """
-    best, best_weight, han = LATIN, latin_weight, 0
-    done = LATIN
-    while True:  # each script in turn, in order of kind
-        script, weight = 1 << 20, 0
-        for word in range(0, count * FIELDS, FIELDS):
-            kind = words[word + SCRIPT]
-            if done < kind < script:
-                script, weight = kind, 0
-            if kind == script:
-                weight += word_weight(kind, words[word + LENGTH])
-        if script == 1 << 20:
-            return best
-        if script == HAN:
-            han = weight
-        elif script == HANGUL and 5 * weight >= han:  # Korean with hanja
-            weight += han
-        if weight > best_weight:
-            best, best_weight = script, weight
-        done = script
+def _both_han(folded: int, first: int, second: int) -> bool:
+    """Ideographs start at U+4E00, bar rare ones, and so with a byte above kana's."""
+    return bool(smaller(byte(folded, first), byte(folded, second)) >= 0xE4)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from polyglot_id.backends.polyglot.layout import BUCKET_SLOTS
-from polyglot_id.backends.polyglot.vectors import lowest_bit, matching_slots
+from polyglot_id.backends.polyglot.vectors import matching_slots
 from polyglot_id.jit import pointer, routine
+from polyglot_id.machine import lowest_bit
 
 BUCKET_BYTES = 4 * BUCKET_SLOTS
 MISSING = -1

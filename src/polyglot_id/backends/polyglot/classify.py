@@ -2,265 +2,99 @@
 
 from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+import struct
 
-from polyglot_id.backends.polyglot import familiarity
-from polyglot_id.backends.polyglot.familiarity import log_odds
-from polyglot_id.backends.polyglot.layout import (
-    FIRST_COLUMN,
-    LABEL_COUNT,
-    LANES,
-    STEPS_PER_NAT,
-    SURPRISE,
-    UNKNOWN_SURPRISE,
-    WIDTH,
-    WORD_ROWS,
-)
-from polyglot_id.backends.polyglot.plan import (
-    BLOCKED,
-    CANDIDATES,
-    CHARACTERS,
-    COLUMN_FIELDS,
-    COLUMNS,
-    COSTS,
-    DAMPING,
-    ENTROPY,
-    FAMILIARITY,
-    LABEL,
-    LANGUAGE,
-    LETTERS,
-    MAX_BYTES,
-    NEVER,
-    ODDS,
-    ODDS_RANGE,
-    PRIOR,
-    PRIOR_COSTS,
-    ROUNDING,
-    SAMPLE,
-    SCRUBBED,
-    SIGNAL_ROOM,
-    TOTALS,
-    UNKNOWN_WORDS,
-    UNSEEN,
-    WORD_ROOM,
-)
-from polyglot_id.backends.polyglot.score import latin_weight, look_up, script_record, spelled_costs
-from polyglot_id.backends.polyglot.vectors import (
-    add,
-    filled,
-    lanes_below,
-    least,
-    load,
-    lowest_bit,
-    minimum,
-    scale,
-    store,
-)
+import numpy as np
+
+from polyglot_id.backends.polyglot.candidates import MARGIN, take_best, weigh
+from polyglot_id.backends.polyglot.plan import CHARACTERS, NEVER
+from polyglot_id.backends.polyglot.room import JOB, SAMPLE, STAGES, STATE, TEXT_BYTES
+from polyglot_id.backends.polyglot.score import READ, choose_words, find_rows, latin_weight
 from polyglot_id.jit import Pointer, kernel, pointer, routine, start_of
 from polyglot_id.results import NO_LABEL
+from polyglot_id.text.reader import main_script, read_words
+from polyglot_id.text.room import WORDS
 from polyglot_id.text.sample import SAMPLE_BYTES, sample
-from polyglot_id.text.scrub import scrub
-from polyglot_id.text.words import MIXES_SCRIPTS, NEEDS_SCRUB, SCRIPT, main_script, split_words
+from polyglot_id.text.words import MIXES_SCRIPTS, NEEDS_SCRUB, SCRIPT
 
-# Labels further behind the best than this hold too little probability to count.
-MARGIN = 9 * STEPS_PER_NAT
-_MOST_SPELLED = 48
+# A job: some texts, and where their `k` best labels and confidences go. Describing a batch in
+# memory lets one compiled kernel serve both, and with few arguments it is quick to call.
+_DATA, _COUNT, _K, _STARTS, _ENDS, _LABELS, _CONFIDENCES, JOB_FIELDS = range(8)
+JOB_RECORD = struct.Struct(f"{JOB_FIELDS}q")
+
 # A sample settles a long text if it has this many words and gives this confidence.
-_SAMPLE_WORDS = 16
+_LONG_BYTES = 2 * SAMPLE_BYTES
+_SAMPLE_WORDS = 12
 _SAMPLE_CONFIDENCE = 0.97
 
-# A candidate is a language: a record of float64s.
-_COLUMN, _WEIGHT, _MASS, _FAR_MASS = range(4)
-_CANDIDATE_FIELDS = 4
+
+@routine
+def _read(plan: Pointer, text: int, size: int, room: int) -> None:
+    table, words = pointer(plan[CHARACTERS], np.int32), pointer(room + WORDS, np.int64)
+    count, flags, _ = read_words(text, size, table, room, NEEDS_SCRUB, 0)
+    kind = words[SCRIPT] if count else 0
+    if flags & MIXES_SCRIPTS:
+        kind = main_script(words, count, latin_weight(plan, words, count))
+    choose_words(plan, kind, 0, count, room)
 
 
 @routine
-def _gather(
-    plan: Pointer, script: Pointer, words: int, room: int, reach: int
-) -> tuple[int, int, float]:
-    """List the permitted languages within `reach` of the best, by the costs in TOTALS.
-
-    Returns their number, the best column whether permitted or not, and the total weight.
-    """
-    first, width = script[FIRST_COLUMN], script[WIDTH]
-    damping = pointer(plan[DAMPING], np.int64)[words]
-    lowest = filled(NEVER)
-    for column in range(0, width, LANES):
-        costs = add(
-            scale(load(room + TOTALS, column), damping), load(plan[PRIOR_COSTS], first + column)
-        )
-        store(room + COSTS, column, costs)
-        lowest = minimum(lowest, add(costs, load(plan[BLOCKED], first + column)))
-    best_cost = least(lowest)
-    if best_cost == NEVER:
-        return 0, 0, 1.0
-
-    candidates, columns = pointer(room + CANDIDATES, np.float64), pointer(plan[COLUMNS], np.float64)
-    limits = filled(min(best_cost + reach, NEVER))
-    at, language = -_CANDIDATE_FIELDS, -1.0
-    top, top_weight, total = 0, 0.0, 0.0
-    for block in range(0, width, LANES):
-        lanes = lanes_below(load(room + COSTS, block), limits)
-        while lanes:
-            column = block + lowest_bit(lanes)
-            lanes &= lanes - 1
-            record = (first + column) * COLUMN_FIELDS
-            behind = pointer(room + COSTS, np.uint16)[column] - best_cost
-            step = ODDS_RANGE + max(min(behind, ODDS_RANGE - 1), -ODDS_RANGE)
-            weight = pointer(plan[ODDS], np.float64)[step] * columns[record + ROUNDING]
-            near = weight if behind < MARGIN else 0.0
-            total += near
-            if weight > top_weight:
-                top, top_weight = column, weight
-            if pointer(plan[BLOCKED], np.uint16)[first + column]:
-                continue
-            if columns[record + LANGUAGE] != language:  # a language's labels are adjacent
-                language = columns[record + LANGUAGE]
-                at += _CANDIDATE_FIELDS
-                candidates[at + _WEIGHT] = candidates[at + _MASS] = candidates[at + _FAR_MASS] = 0
-            if weight > candidates[at + _WEIGHT]:
-                candidates[at + _COLUMN], candidates[at + _WEIGHT] = first + column, weight
-            candidates[at + _MASS] += near
-            candidates[at + _FAR_MASS] += weight
-    return at // _CANDIDATE_FIELDS + 1, top, total
-
-
-@routine
-def take_best(plan: Pointer, room: int, count: int) -> tuple[int, float]:
-    """Remove the best candidate from the list. Returns its label and mass."""
-    candidates = pointer(room + CANDIDATES, np.float64)
-    best, best_mass = -1, 0.0
-    for at in range(0, count * _CANDIDATE_FIELDS, _CANDIDATE_FIELDS):
-        mass = candidates[at + _MASS] if candidates[at + _MASS] else candidates[at + _FAR_MASS]
-        if mass > best_mass:
-            best, best_mass = at, mass
-    if best < 0:
-        return NO_LABEL, 0.0
-    candidates[best + _MASS] = candidates[best + _FAR_MASS] = 0
-    record = int(candidates[best + _COLUMN]) * COLUMN_FIELDS
-    return int(pointer(plan[COLUMNS], np.float64)[record + LABEL]), best_mass
-
-
-@routine
-def weigh(
-    plan: Pointer, kind: int, words: Pointer, count: int, room: int, reach: int
-) -> tuple[int, float]:
-    """List the candidates for the words of one script.
-
-    Returns their number, and what turns a candidate's mass into its confidence.
-    """
-    script = script_record(plan, kind)
-    width = script[WIDTH]
-    if script[LABEL_COUNT] == 0:
-        return 0, 0.0
-    known, unknown = 1, 0
-    if script[WORD_ROWS]:
-        known, unknown = look_up(script, kind, words, count, room)
-    else:
-        store(room + TOTALS, 0, filled(0))
-    totals = pointer(room + TOTALS, np.uint16)
-    surprise = totals[width + SURPRISE] + unknown * UNKNOWN_SURPRISE * STEPS_PER_NAT
-
-    # Spelling is slow, so it is skipped if the known words leave a single candidate.
-    spelled, settled = 0, known > unknown
-    while True:
-        if not settled:
-            spelled = min(unknown, _MOST_SPELLED)
-            for number in range(spelled):
-                word = pointer(room + UNKNOWN_WORDS, np.int64)[number * unknown // spelled]
-                spelled_costs(plan, script, words, word, room)
-                for column in range(0, width, LANES):
-                    both = add(load(room + TOTALS, column), load(room + COSTS, column))
-                    store(room + TOTALS, column, both)
-        found, top, total = _gather(plan, script, known + spelled, room, reach)
-        if not settled or not unknown or _contenders(room, found) <= 1:
-            break
-        settled = False
-    if not script[WORD_ROWS]:
-        return found, 1 / total
-
-    signals = pointer(room + SIGNAL_ROOM, np.float64)
-    label = pointer(plan[COLUMNS] + 8 * COLUMN_FIELDS * (script[FIRST_COLUMN] + top), np.float64)
-    every = max(known + unknown, 1)
-    signals[familiarity.WORDS] = np.log(every)
-    signals[familiarity.REGRET] = totals[top] / (STEPS_PER_NAT * max(known + spelled, 1))
-    signals[familiarity.SURPRISAL] = surprise / (STEPS_PER_NAT * every) - label[ENTROPY]
-    signals[familiarity.UNKNOWN] = unknown / every
-    signals[familiarity.SKIPPED] = (unknown - spelled) / every
-    signals[familiarity.UNSEEN] = label[UNSEEN]
-    signals[familiarity.PRIOR] = label[PRIOR]
-    doubt = np.exp(-log_odds(pointer(plan[FAMILIARITY], np.float64), signals))
-    return found, 1 / (total * (1 + doubt))
-
-
-@routine
-def _contenders(room: int, count: int) -> int:
-    candidates, near = pointer(room + CANDIDATES, np.float64), 0
-    for at in range(0, count * _CANDIDATE_FIELDS, _CANDIDATE_FIELDS):
-        near += candidates[at + _MASS] > 0
-    return near
-
-
-@routine
-def _classify(
-    plan: Pointer, text: int, size: int, room: int, reach: int
-) -> tuple[int, float, int, float]:
-    """Returns the best label and its confidence, and what `weigh` returned for the rest."""
-    table = pointer(plan[CHARACTERS], np.int32)
-    words, letters = pointer(room + WORD_ROOM, np.int64), pointer(room + LETTERS, np.int32)
-    size = min(size, MAX_BYTES)
-    sampling = size > 2 * SAMPLE_BYTES
-    while True:
-        part, part_size, scrubbed = text, size, False
-        if sampling:
-            part, part_size = room + SAMPLE, sample(text, size, room + SAMPLE)
-        while True:
-            count, flags = split_words(part, part_size, table, words, letters)
-            if scrubbed or not flags & NEEDS_SCRUB:
-                break
-            part_size = scrub(part, part_size, table, room + SCRUBBED, 0)
-            part, scrubbed = room + SCRUBBED, True
-        kind = words[SCRIPT] if count else 0
-        if flags & MIXES_SCRIPTS:
-            kind = main_script(words, count, latin_weight(plan, words, count))
-        found, factor = weigh(plan, kind, words, count, room, reach)
+def _answer(plan: Pointer, room: int, k: int, labels: Pointer, confidences: Pointer) -> None:
+    found, factor = weigh(plan, room, MARGIN if k == 1 else NEVER)
+    place = 0
+    while place < k:
         label, mass = take_best(plan, room, found)
-        confidence = 0.0 if label == NO_LABEL else min(mass * factor, 1.0)
-        if not sampling or (count >= _SAMPLE_WORDS and confidence >= _SAMPLE_CONFIDENCE):
-            return label, confidence, found, factor
-        sampling = False
+        if label == NO_LABEL:
+            if place and mass:  # keyboard mashing is no runner-up
+                continue
+            found, mass = 0, 0.0
+        labels[place], confidences[place] = label, mass * factor if mass * factor < 1 else 1.0
+        place += 1
+
+
+@routine
+def _classify(job: Pointer, plan: Pointer, rooms: int) -> None:
+    """Three texts are under way at once, so that each one's memory arrives while the others run."""
+    starts, ends = pointer(job[_STARTS], np.int64), pointer(job[_ENDS], np.int64)
+    count, k = job[_COUNT], job[_K]
+    turn, again = 0, False
+    while turn < count + 2:
+        # If a long text's sample leaves doubt, it goes through all three steps again, whole.
+        row = turn - 2 if again else turn
+        if row < count:
+            room = rooms + row % STAGES * TEXT_BYTES
+            text, size = job[_DATA] + starts[row], ends[row] - starts[row]
+            if size > _LONG_BYTES and not again:
+                text, size = room + SAMPLE, sample(text, size, room + SAMPLE)
+            _read(plan, text, size, room)
+        row = turn - 2 if again else turn - 1
+        if 0 <= row < count:
+            find_rows(plan, rooms + row % STAGES * TEXT_BYTES)
+        row = turn - 2
+        if row >= 0:
+            room = rooms + row % STAGES * TEXT_BYTES
+            confidences = pointer(job[_CONFIDENCES] + 8 * k * row, np.float64)
+            _answer(plan, room, k, pointer(job[_LABELS] + 4 * k * row, np.int32), confidences)
+            again = (
+                not again
+                and ends[row] - starts[row] > _LONG_BYTES
+                and (
+                    confidences[0] < _SAMPLE_CONFIDENCE
+                    or pointer(room + STATE, np.int64)[READ] < _SAMPLE_WORDS
+                )
+            )
+        turn += not again
 
 
 @kernel
-def classify_all(
-    plan_address: int,
-    room: int,
-    data: NDArray[np.uint8],
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    labels: NDArray[np.int32],
-    confidences: NDArray[np.float64],
-) -> None:
-    """Fill each text's row of `labels` and `confidences` with its best languages."""
-    plan, k = pointer(plan_address, np.int64), labels.shape[1]
-    reach = MARGIN if k == 1 else NEVER
-    for row in range(len(starts)):
-        text, size = start_of(data) + starts[row], ends[row] - starts[row]
-        label, confidence, found, factor = _classify(plan, text, size, room, reach)
-        labels[row, 0], confidences[row, 0] = label, confidence
-        for place in range(1, k):
-            mass = 1.0
-            if labels[row, 0] != NO_LABEL:
-                label, mass = take_best(plan, room, found)
-                if label == NO_LABEL:  # keyboard mashing is no runner-up
-                    label, mass = take_best(plan, room, found)
-            labels[row, place] = label
-            confidences[row, place] = 0.0 if label == NO_LABEL else mass * factor
-
-
-@kernel
-def classify_one(plan_address: int, room: int, text: bytes) -> tuple[int, float]:
-    plan = pointer(plan_address, np.int64)
-    label, confidence, _, _ = _classify(plan, start_of(text), len(text), room, MARGIN)
-    return label, confidence
+def classify(plan: int, rooms: int, text: bytes) -> tuple[int, float]:
+    """The label and confidence of one text. If it is empty, run the batch that JOB describes."""
+    job = pointer(rooms + JOB, np.int64)
+    if len(text):
+        job[_DATA], job[_COUNT], job[_K] = start_of(text), 1, 1
+        for field in range(_STARTS, JOB_FIELDS):  # each column is one value, just past the record
+            job[field] = rooms + JOB + 8 * (JOB_FIELDS + field)
+        job[JOB_FIELDS + _STARTS], job[JOB_FIELDS + _ENDS] = 0, len(text)
+    _classify(job, pointer(plan, np.int64), rooms)
+    label = pointer(rooms + JOB + 8 * (JOB_FIELDS + _LABELS), np.int32)[0]
+    return label, pointer(rooms + JOB, np.float64)[JOB_FIELDS + _CONFIDENCES]

@@ -8,13 +8,11 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from polyglot_id.jit import routine
 
 # What the kernel measures of a text and its best label: a record of float64s.
 (
-    WORDS,  # the log of the number of words
+    WORDS,  # the log of the number of words, up to ENOUGH_WORDS
     REGRET,  # per word, how far the label is behind each word's best label
     SURPRISAL,  # per word, how rare the words are, less what is usual for the label
     UNKNOWN,  # the share of words that are not in the model
@@ -23,13 +21,13 @@ from polyglot_id.jit import routine
     PRIOR,
 ) = range(7)
 SIGNALS = 7
-_ENOUGH_WORDS = float(np.log(40))
+ENOUGH_WORDS = 40
 
 
 @routine
 def log_odds(coefficients: Any, signals: Any) -> Any:
     """The log-odds of a known language. Each signal tells more as the text grows."""
-    length = np.minimum(signals[WORDS], _ENOUGH_WORDS)
+    length = signals[WORDS]
     total = coefficients[0] + length * (coefficients[1] + length * coefficients[2])
     for signal in range(REGRET, SIGNALS):
         total += signals[signal] * (

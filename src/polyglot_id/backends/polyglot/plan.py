@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-import mmap
-import threading
-
 import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.backends.polyglot import layout
-from polyglot_id.backends.polyglot.layout import MAX_WIDTH, STEPS_PER_NAT
+from polyglot_id.backends.polyglot.familiarity import ENOUGH_WORDS
+from polyglot_id.backends.polyglot.layout import STEPS_PER_NAT
 from polyglot_id.backends.polyglot.model import Model
-from polyglot_id.backends.polyglot.spell import SPELL_ROOM
-from polyglot_id.backends.polyglot.viterbi import MAX_STEPS, SEARCH_BYTES
 from polyglot_id.jit import address_of
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.policy import Policy
 from polyglot_id.results import NO_LABEL, Label
 from polyglot_id.text import characters
-from polyglot_id.text.batch import MAX_CHARACTERS
-from polyglot_id.text.scrub import GROWTH
-from polyglot_id.text.words import FIELDS
 
 # The plan: the address of each array. A column is a label or padding, script after script.
 (
@@ -33,7 +26,8 @@ from polyglot_id.text.words import FIELDS
     SLOPES,  # int64 by knot, over 65536
     ODDS,  # float64 by cost, from -ODDS_RANGE
     FAMILIARITY,  # float64
-) = range(9)
+    LOGS,  # float64 by number of words: its logarithm, up to that of ENOUGH_WORDS
+) = range(10)
 
 # A column's record.
 LABEL, LANGUAGE, ROUNDING, PRIOR, UNSEEN, ENTROPY = range(6)
@@ -43,57 +37,6 @@ NEVER = 0xFFFF
 MAX_WORDS = 1024  # that are scored in one text; more could overflow 16-bit costs
 ODDS_RANGE = 2048
 _WORST_PRIOR = 200 * STEPS_PER_NAT
-
-# A thread's scratch memory, by byte offset. Only the pages that a text needs are ever touched.
-MAX_BYTES = 4 * MAX_CHARACTERS
-_SCRUBBED_BYTES = GROWTH * MAX_BYTES
-_SIZES = {
-    "totals": 2 * MAX_WIDTH,
-    "costs": 2 * MAX_WIDTH,
-    "signals": 128,
-    "candidates": 8 * 4 * MAX_WIDTH,
-    "spell": 8 * SPELL_ROOM,
-    "rows": 8 * MAX_WORDS,
-    "unknown": 8 * MAX_WORDS,
-    "sample": 1024,
-    "letters": 4 * _SCRUBBED_BYTES,
-    "scrubbed": _SCRUBBED_BYTES,
-    "words": 8 * FIELDS * _SCRUBBED_BYTES,
-    "search": SEARCH_BYTES,
-    "origins": 8 * _SCRUBBED_BYTES,
-    "script segments": 16 * MAX_STEPS,
-    "label segments": 16 * MAX_STEPS,
-    "spans": 32 * MAX_STEPS,
-}
-(
-    TOTALS,
-    COSTS,
-    SIGNAL_ROOM,
-    CANDIDATES,
-    SPELLING,
-    ROWS,
-    UNKNOWN_WORDS,
-    SAMPLE,
-    LETTERS,
-    SCRUBBED,
-    WORD_ROOM,
-    SEARCH,
-    ORIGINS,
-    SCRIPT_SEGMENTS,
-    LABEL_SEGMENTS,
-    SPANS,
-    _ROOM_BYTES,
-) = np.cumsum([0, *_SIZES.values()]).tolist()
-
-
-class _Room(threading.local):
-    def __init__(self) -> None:
-        # A bytearray would be zeroed at once, and NumPy would ask for huge pages.
-        self.memory = mmap.mmap(-1, _ROOM_BYTES, access=mmap.ACCESS_COPY)
-        self.address = address_of(np.frombuffer(self.memory, np.uint8))
-
-
-room = _Room()
 
 
 class Plan:
@@ -135,7 +78,7 @@ class Plan:
         damping = np.maximum(np.arange(MAX_WORDS + 1), 1) ** -float(settings.damping)
         self._model = model  # the records point into its tables
         self._arrays = [
-            characters.table(),
+            characters.TABLE,
             scripts,
             prior_costs,
             blocked,
@@ -144,6 +87,7 @@ class Plan:
             _fractions(np.array(settings.spelling_slopes)),
             np.exp(-np.arange(-ODDS_RANGE, ODDS_RANGE) / STEPS_PER_NAT),
             np.array(settings.familiarity, np.float64),
+            np.log(np.clip(np.arange(MAX_WORDS + 1), 1, ENOUGH_WORDS)),
         ]
         self._addresses = np.array([address_of(array) for array in self._arrays], np.int64)
         self.address = address_of(self._addresses)

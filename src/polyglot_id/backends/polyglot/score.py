@@ -1,4 +1,4 @@
-"""Add up what a text's words cost each label."""
+"""Add up what a text's words cost each label, in steps that each prefetch for the next."""
 
 from __future__ import annotations
 
@@ -18,17 +18,8 @@ from polyglot_id.backends.polyglot.layout import (
     WORD_PAYLOAD_BITS,
     WORD_ROWS,
 )
-from polyglot_id.backends.polyglot.plan import (
-    COSTS,
-    LETTERS,
-    MAX_WORDS,
-    ROWS,
-    SCRIPTS,
-    SLOPES,
-    SPELLING,
-    TOTALS,
-    UNKNOWN_WORDS,
-)
+from polyglot_id.backends.polyglot.plan import CHARACTERS, MAX_WORDS, SCRIPTS, SLOPES
+from polyglot_id.backends.polyglot.room import CHOSEN, COSTS, LETTERS, ROWS, SPELLING, STATE, TOTALS
 from polyglot_id.backends.polyglot.spell import prefetch_row, spell
 from polyglot_id.backends.polyglot.vectors import (
     add,
@@ -36,13 +27,18 @@ from polyglot_id.backends.polyglot.vectors import (
     load,
     load_bytes,
     minimum,
-    prefetch,
     scale,
     store,
 )
-from polyglot_id.jit import Pointer, byte, pointer, routine
+from polyglot_id.jit import Pointer, pointer, routine
+from polyglot_id.machine import byte, larger, prefetch
 from polyglot_id.text.characters import LATIN
-from polyglot_id.text.words import FIELDS, KEY, LENGTH, SCRIPT, START, WORD_WEIGHT
+from polyglot_id.text.reader import WORD_WEIGHT, read_letters
+from polyglot_id.text.room import FOLDED, WORDS
+from polyglot_id.text.words import END, FIELDS, KEY, SCRIPT, START
+
+# A room's STATE: the script being scored, and how many words were read, listed and known.
+KIND, READ, LISTED, KNOWN = range(4)
 
 _NEAR, _MIDDLE, _FAR = (STEPS_PER_NAT * knot for knot in SPELLING_KNOTS)
 
@@ -63,7 +59,7 @@ def word_bucket(script: Pointer, key: int) -> int:
 @routine
 def word_row(script: Pointer, key: int) -> int:
     """The address of a word's row. An unknown word gets the table's first."""
-    row = max(find(word_bucket(script, key), key, WORD_PAYLOAD_BITS), UNKNOWN_ROW)
+    row = larger(find(word_bucket(script, key), key, WORD_PAYLOAD_BITS), UNKNOWN_ROW)
     address: int = script[WORD_ROWS] + row * script[WIDTH]
     return address
 
@@ -74,50 +70,62 @@ def latin_weight(plan: Pointer, words: Pointer, count: int) -> int:
     script, weight = script_record(plan, LATIN), 0
     for word in range(0, count * FIELDS, FIELDS):
         if words[word + SCRIPT] == LATIN:
-            if script[WORD_ROWS] and words[word + LENGTH] > 1:
+            if script[WORD_ROWS] and words[word + END] - words[word + START] > 1:
                 weight += byte(word_row(script, words[word + KEY]), script[WIDTH] + TEXT_SHARE)
             else:
-                weight += WORD_WEIGHT // 2
+                weight += WORD_WEIGHT // 3
     return weight
 
 
 @routine
-def look_up(script: Pointer, kind: int, words: Pointer, count: int, room: int) -> tuple[int, int]:
-    """Sum the rows of the known words of one script, and list the unknown words.
-
-    Returns how many there are of each. It works in passes, so that memory reads overlap.
-    """
-    rows, unknown = pointer(room + ROWS, np.int64), pointer(room + UNKNOWN_WORDS, np.int64)
-    width = script[WIDTH]
+def choose_words(plan: Pointer, kind: int, first: int, count: int, room: int) -> None:
+    """List the words of one script among `count` from `first`, and prefetch their buckets."""
+    script, words = script_record(plan, kind), pointer(room + WORDS, np.int64)
+    chosen, state = pointer(room + CHOSEN, np.int64), pointer(room + STATE, np.int64)
     step = FIELDS * (count // MAX_WORDS + 1 | 1)  # odd, as Han characters and pairs alternate
-    word = chosen = 0
-    while word < count * FIELDS:
-        unknown[chosen] = word
-        chosen += words[word + SCRIPT] == kind
+    word, listed = first * FIELDS, 0
+    while script[WORD_ROWS] and word < (first + count) * FIELDS:
+        chosen[listed] = word
+        listed += words[word + SCRIPT] == kind
         prefetch(word_bucket(script, words[word + KEY]))
         word += step
-    known = missed = 0
-    for number in range(chosen):
-        word = unknown[number]
-        rows[known] = row = word_row(script, words[word + KEY])
-        prefetch_row(row, width)
-        unknown[missed] = word
-        is_known = row != script[WORD_ROWS]
-        known += is_known
-        missed += 1 - is_known
-    for column in range(0, width, LANES):
-        total = filled(0)
-        for number in range(known):
-            total = add(total, load_bytes(rows[number], column))
-        store(room + TOTALS, column, total)
-    return known, missed
+    state[KIND], state[READ], state[LISTED] = kind, count, listed
 
 
 @routine
-def spelled_costs(plan: Pointer, script: Pointer, words: Pointer, word: int, room: int) -> None:
+def find_rows(plan: Pointer, room: int) -> None:
+    """List and prefetch the rows of the known words. The unknown words stay in CHOSEN."""
+    rows, chosen = pointer(room + ROWS, np.int64), pointer(room + CHOSEN, np.int64)
+    words, state = pointer(room + WORDS, np.int64), pointer(room + STATE, np.int64)
+    script = script_record(plan, state[KIND])
+    width, unknown_row, known = script[WIDTH], script[WORD_ROWS], 0
+    for number in range(state[LISTED]):
+        word = chosen[number]
+        rows[known] = row = word_row(script, words[word + KEY])
+        prefetch_row(row, width)
+        chosen[number - known] = word
+        known += row != unknown_row
+    state[KNOWN] = known
+
+
+@routine
+def sum_rows(width: int, count: int, room: int) -> None:
+    """Write the sum of the first `count` ROWS to TOTALS."""
+    rows = pointer(room + ROWS, np.int64)
+    for column in range(0, width, LANES):
+        total = filled(0)
+        for number in range(count):
+            total = add(total, load_bytes(rows[number], column))
+        store(room + TOTALS, column, total)
+
+
+@routine
+def spelled_costs(plan: Pointer, script: Pointer, word: int, room: int) -> None:
     """Write an unknown word's costs to COSTS, from its spelling."""
-    letters, slopes = pointer(room + LETTERS, np.int32), pointer(plan[SLOPES], np.int64)
-    spell(script, letters, words[word + START], words[word + LENGTH], room + SPELLING, room + COSTS)
+    words, letters = pointer(room + WORDS, np.int64), pointer(room + LETTERS, np.int32)
+    table, slopes = pointer(plan[CHARACTERS], np.int32), pointer(plan[SLOPES], np.int64)
+    length = read_letters(room + FOLDED, words[word + START], words[word + END], table, letters)
+    spell(script, letters, length, room + SPELLING, room + COSTS)
     for column in range(0, script[WIDTH], LANES):
         costs = load(room + COSTS, column)
         near = scale(minimum(costs, filled(_NEAR)), slopes[0])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from polyglot_id.backends.polyglot.classify import MARGIN, take_best, weigh
+from polyglot_id.backends.polyglot.candidates import MARGIN, take_best, weigh
 from polyglot_id.backends.polyglot.layout import (
     FIRST_COLUMN,
     LANES,
@@ -17,20 +17,21 @@ from polyglot_id.backends.polyglot.plan import (
     CHARACTERS,
     COLUMN_FIELDS,
     COLUMNS,
-    COSTS,
     LABEL,
-    LABEL_SEGMENTS,
-    LETTERS,
     NEVER,
-    ORIGINS,
     PRIOR_COSTS,
+)
+from polyglot_id.backends.polyglot.room import (
+    COSTS,
+    LABEL_SEGMENTS,
+    ORIGINS,
     SCRIPT_SEGMENTS,
-    SCRUBBED,
     SEARCH,
     SPANS,
-    WORD_ROOM,
 )
 from polyglot_id.backends.polyglot.score import (
+    choose_words,
+    find_rows,
     latin_weight,
     script_record,
     spelled_costs,
@@ -43,28 +44,18 @@ from polyglot_id.backends.polyglot.vectors import (
     load,
     load_bytes,
     minimum,
-    prefetch,
     store,
     subtract,
 )
 from polyglot_id.backends.polyglot.viterbi import ENTRY_COSTS, WORD_COSTS, advance, trace
-from polyglot_id.jit import Pointer, byte, kernel, pointer, routine, start_of
+from polyglot_id.jit import Pointer, kernel, pointer, routine, start_of
+from polyglot_id.machine import byte, is_among, larger, prefetch, smaller
 from polyglot_id.results import NO_LABEL
 from polyglot_id.text.characters import HAN, HANGUL, KIND_SHIFT, LAST_CODE, LATIN, SEPARATOR
-from polyglot_id.text.scrub import scrub
+from polyglot_id.text.reader import UNCHANGED, read_words, word_weight
+from polyglot_id.text.room import FOLDED, WORDS
 from polyglot_id.text.utf8 import read_code
-from polyglot_id.text.words import (
-    END,
-    FIELDS,
-    KEY,
-    LENGTH,
-    MIXES_SCRIPTS,
-    NEEDS_SCRUB,
-    SCRIPT,
-    START,
-    split_words,
-    word_weight,
-)
+from polyglot_id.text.words import END, FIELDS, KEY, MIXES_SCRIPTS, NEEDS_SCRUB, SCRIPT, START
 
 BLOCK_CHARACTERS = 8192
 """The most that one call reads. Its words then fit the search's 16-bit steps."""
@@ -82,8 +73,9 @@ _IGNORED_COST, _HIGHEST_COST = STEPS_PER_NAT // 2, 7 * STEPS_PER_NAT
 # A span this short keeps the label that its surroundings gave it.
 _FEW_WORDS = 8
 
-_SPACE, _GREATER = b" >"
-_SENTENCE_ENDS = tuple(map(ord, ".!?\n。！？؟।…"))
+_SPACE = ord(" ")
+_is_gap = is_among(map(ord, " \xa0\u3000<>@#&"))
+_ends_sentence = is_among(map(ord, ".!?\n。！？؟।…"))
 
 
 @routine
@@ -93,7 +85,7 @@ def _break_before(text: int, words: Pointer, word: int) -> int:
     while at < end:
         code, at = read_code(text, at, end)
         if code != _SPACE:
-            strength = max(strength, 2 if code in _SENTENCE_ENDS else 1)
+            strength = larger(strength, 2 if _ends_sentence(code) else 1)
     return strength
 
 
@@ -112,9 +104,9 @@ def _split_by_script(plan: Pointer, text: int, words: Pointer, count: int, room:
     for step in range(count):
         word = step * FIELDS
         kind = words[word + SCRIPT]
-        weight = word_weight(kind, words[word + LENGTH])
+        weight = word_weight(words, word)
         if kind == LATIN:
-            weight = latin_weight(plan, pointer(room + WORD_ROOM + 8 * word, np.int64), 1)
+            weight = latin_weight(plan, pointer(room + WORDS + 8 * word, np.int64), 1)
         for lane in range(present):
             hanja = kind == HAN and kinds[lane] == HANGUL
             cost = 0 if kinds[lane] == kind else weight // 3 if hanja else weight
@@ -131,10 +123,11 @@ def _split_by_script(plan: Pointer, text: int, words: Pointer, count: int, room:
 
 @routine
 def _split_by_label(
-    plan: Pointer, text: int, kind: int, words: Pointer, count: int, room: int
+    plan: Pointer, text: int, kind: int, first_word: int, count: int, room: int
 ) -> int:
     """Write (column, first word) segments, last first, for the words of one script."""
     script = script_record(plan, kind)
+    words = pointer(room + WORDS + 8 * FIELDS * first_word, np.int64)
     search, segments = room + SEARCH, pointer(room + LABEL_SEGMENTS, np.int64)
     first, width = script[FIRST_COLUMN], script[WIDTH]
     segments[1] = 0
@@ -147,13 +140,13 @@ def _split_by_label(
     for _ in range(2):
         for step in range(count):
             word = step * FIELDS
-            prefetch(word_bucket(script, words[min(step + 4, count - 1) * FIELDS + KEY]))
+            prefetch(word_bucket(script, words[smaller(step + 4, count - 1) * FIELDS + KEY]))
             row = word_row(script, words[word + KEY])
             unknown = row == script[WORD_ROWS]
             # A word in another script is unknown, and left unspelled it costs every label 0.
             spelled = unknown and words[word + SCRIPT] == kind
             if spelled:
-                spelled_costs(plan, script, words, word, room)
+                spelled_costs(plan, script, first_word * FIELDS + word, room)
             for column in range(0, width, LANES):
                 costs = load(room + COSTS, column) if spelled else load_bytes(row, column)
                 costs = minimum(subtract(costs, filled(_IGNORED_COST)), filled(_HIGHEST_COST))
@@ -174,10 +167,12 @@ def _split_by_label(
 
 @routine
 def _identify(
-    plan: Pointer, kind: int, words: Pointer, count: int, room: int, column: int
+    plan: Pointer, kind: int, first: int, count: int, room: int, column: int
 ) -> tuple[int, float]:
     """The label and confidence of some words. If `column` is not -1, it decides the label."""
-    found, factor = weigh(plan, kind, words, count, room, MARGIN if column < 0 else NEVER)
+    choose_words(plan, kind, first, count, room)
+    find_rows(plan, room)
+    found, factor = weigh(plan, room, MARGIN if column < 0 else NEVER)
     label, mass = take_best(plan, room, found)
     if column >= 0:
         record = (script_record(plan, kind)[FIRST_COLUMN] + column) * COLUMN_FIELDS
@@ -187,13 +182,13 @@ def _identify(
             runner_up, its_mass = take_best(plan, room, found)
         if its_mass:
             label, mass = runner_up, its_mass
-    return label, min(mass * factor, 1.0)
+    return label, mass * factor if mass * factor < 1 else 1.0
 
 
 @routine
 def _is_punctuation(table: Pointer, code: int) -> bool:
-    kind = table[min(code, LAST_CODE)] >> KIND_SHIFT
-    return bool(kind == SEPARATOR) and code not in (_SPACE, _GREATER, 0xA0, 0x3000)
+    kind = table[smaller(code, LAST_CODE)] >> KIND_SHIFT
+    return bool(kind == SEPARATOR) and not _is_gap(code)
 
 
 @routine
@@ -222,18 +217,14 @@ def _to_characters(text: int, size: int, table: Pointer, spans: Pointer, count: 
 def find_spans(plan_address: int, room: int, utf8: bytes) -> int:
     """Write the spans of a text to SPANS and return their number. Neighbours may agree."""
     plan = pointer(plan_address, np.int64)
-    table, letters = pointer(plan[CHARACTERS], np.int32), pointer(room + LETTERS, np.int32)
-    words, spans = pointer(room + WORD_ROOM, np.int64), pointer(room + SPANS, np.float64)
+    table = pointer(plan[CHARACTERS], np.int32)
+    words, spans = pointer(room + WORDS, np.int64), pointer(room + SPANS, np.float64)
     by_script = pointer(room + SCRIPT_SEGMENTS, np.int64)
     by_label = pointer(room + LABEL_SEGMENTS, np.int64)
     text, origins = start_of(utf8), pointer(room + ORIGINS, np.int64)
-    count, flags = split_words(text, len(utf8), table, words, letters)
-    scrubbed = flags & NEEDS_SCRUB
-    if scrubbed:
-        size = scrub(text, len(utf8), table, room + SCRUBBED, room + ORIGINS)
-        text = room + SCRUBBED
-        count, flags = split_words(text, size, table, words, letters)
-    by_script[0], by_script[1], runs = words[SCRIPT], 0, min(count, 1)
+    count, flags, size = read_words(text, len(utf8), table, room, NEEDS_SCRUB, room + ORIGINS)
+    text, scrubbed = room + FOLDED, size != UNCHANGED
+    by_script[0], by_script[1], runs = words[SCRIPT], 0, smaller(count, 1)
     if flags & MIXES_SCRIPTS:
         runs = _split_by_script(plan, text, words, count, room)
 
@@ -241,14 +232,13 @@ def find_spans(plan_address: int, room: int, utf8: bytes) -> int:
     for run in range(runs - 1, -1, -1):
         kind, first = by_script[2 * run], by_script[2 * run + 1]
         length = (by_script[2 * run - 1] if run else count) - first
-        run_words = room + WORD_ROOM + 8 * FIELDS * first
-        parts = _split_by_label(plan, text, kind, pointer(run_words, np.int64), length, room)
+        parts = _split_by_label(plan, text, kind, first, length, room)
         for part in range(parts - 1, -1, -1):
             opening = by_label[2 * part + 1]
             size = (by_label[2 * part - 1] if part else length) - opening
-            part_words = pointer(run_words + 8 * FIELDS * opening, np.int64)
+            part_words = pointer(room + WORDS + 8 * FIELDS * (first + opening), np.int64)
             column = by_label[2 * part] if parts > 1 and size <= _FEW_WORDS else -1
-            label, confidence = _identify(plan, kind, part_words, size, room, column)
+            label, confidence = _identify(plan, kind, first + opening, size, room, column)
             if label == NO_LABEL:
                 continue
             start, end = part_words[START], part_words[(size - 1) * FIELDS + END]

@@ -13,7 +13,6 @@ from polyglot_id.backends.polyglot.layout import (
     GRAM_ROW_COUNT,
     GRAM_ROWS,
     LANES,
-    MAX_WIDTH,
     OPENING,
     ORDER,
     POSTINGS,
@@ -27,24 +26,30 @@ from polyglot_id.backends.polyglot.vectors import (
     load,
     load_bytes,
     minimum,
-    prefetch,
     store,
     subtract,
 )
-from polyglot_id.jit import Pointer, byte, pointer, routine
-from polyglot_id.text.words import EMPTY_KEY, MAX_LETTERS, extend_key
+from polyglot_id.jit import Pointer, pointer, routine
+from polyglot_id.machine import byte, prefetch, product, smaller
+from polyglot_id.text.reader import MAX_LETTERS
 
+EMPTY_KEY = 0x2545F4914F6CDD1D
+_KEY_FACTOR = 0x5851F42D4C957F2D
 _GRAMS = ORDER * (MAX_LETTERS + 3)
 SPELL_ROOM = 4 * _GRAMS
 """How many int64s of scratch `spell` needs."""
-COSTS_BYTES = 2 * MAX_WIDTH
 _HEADROOM = 0x4000  # postings subtract, and costs are unsigned
 
 
 @routine
-def spell(
-    script: Pointer, letters: Pointer, first: int, length: int, room: int, costs: int
-) -> None:
+def extend_key(key: int, letter: int) -> int:
+    """The key of an n-gram with one more letter."""
+    extended: int = product(key ^ letter, _KEY_FACTOR)
+    return extended
+
+
+@routine
+def spell(script: Pointer, letters: Pointer, length: int, room: int, costs: int) -> None:
     """Write to `costs` how far each label is behind the one that spells the word best.
 
     It works in passes, so that the memory reads of each pass overlap.
@@ -53,14 +58,14 @@ def spell(
     rows, lists = pointer(room + 16 * _GRAMS, np.int64), pointer(room + 24 * _GRAMS, np.int64)
     width, row_count = script[WIDTH], script[GRAM_ROW_COUNT]
     table, bucket_count = script[GRAM_BUCKETS], script[GRAM_BUCKET_COUNT]
-    positions = length + 1 if length else 0
+    positions = length + 1
 
     # keys[ORDER * p + n] is the (n + 1)-gram that ends at position p; the opening is position 0.
     for order in range(ORDER):
         keys[order] = 0
     keys[0] = extend_key(EMPTY_KEY, OPENING)
     for position in range(1, positions + 1):
-        letter = letters[first + position - 1] if position <= length else CLOSING
+        letter = letters[position - 1] if position <= length else CLOSING
         for order in range(ORDER):
             at = ORDER * position + order
             keys[at] = key = extend_key(keys[at - ORDER - 1] if order else EMPTY_KEY, letter)
@@ -71,7 +76,7 @@ def spell(
     rows[0] = script[GRAM_ROWS]
     rows_found, lists_found = 1, 0
     for position in range(1, positions + 1):
-        for at in range(ORDER * position + min(position, ORDER - 1), ORDER * position - 1, -1):
+        for at in range(ORDER * position + smaller(position, ORDER - 1), ORDER * position - 1, -1):
             payload = find(buckets[at], keys[at], GRAM_PAYLOAD_BITS)
             if payload >= row_count:
                 place = script[POSTINGS] + 2 * POSTINGS_PER_UNIT * (payload - row_count)

@@ -12,7 +12,8 @@ from polyglot_id.backends.polyglot import KernelSelector
 from polyglot_id.backends.polyglot.familiarity import SIGNALS, log_odds
 from polyglot_id.backends.polyglot.layout import FAMILIARITY_TERMS
 from polyglot_id.backends.polyglot.model import Model
-from polyglot_id.backends.polyglot.plan import SIGNAL_ROOM, Plan, room
+from polyglot_id.backends.polyglot.plan import Plan
+from polyglot_id.backends.polyglot.room import SIGNAL_ROOM, room
 from polyglot_id.policy import Policy
 
 Floats = NDArray[np.float64]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import lzma
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -61,6 +62,7 @@ _SERBIAN = {
     for cyrillic, latin in zip(_CYRILLIC, _LATIN, strict=True)
     for case in (str.lower, str.title)
 }
+_SOME_WORDS = re.compile(r"(?:[^ ]+ ?){1,200}")  # a line of a list can outgrow a text
 # A user's label gets a model in each script that this share of its texts are in.
 _LEAST_SCRIPT_SHARE = 0.02
 _USER_PRIOR = 4.0  # of the commonest label
@@ -115,7 +117,9 @@ def _read_label(folder: Path, name: str, label: Label) -> Material:
     lists = defaultdict(list)
     for stem in filter(None, (name, _SHARED_LISTS.get(name))):
         for source, per_billion, words in _rows(folder / "words" / f"{stem}.tsv.xz", 3):
-            lists[source if stem == name else "shared"].append((words, float(per_billion) / 1e9))
+            lines = (match[0] for match in _SOME_WORDS.finditer(words))
+            frequency = float(per_billion) / 1e9
+            lists[source if stem == name else "shared"] += [(line, frequency) for line in lines]
     if not sentences and not lists:
         raise DataError(f"{folder} lists {name} in languages.tsv, but has no text for it.")
     word_lists = {

@@ -92,7 +92,7 @@ class Evidence:
         rows = int(_GRAM_ROWS * len(lexicons) ** 0.5)
         models = []
         for lexicon, importance in zip(lexicons, self.importance, strict=True):
-            chosen = np.flatnonzero(lexicon.words.lengths)[:_SPELLING_WORDS]
+            chosen = np.arange(min(len(lexicon.words), _SPELLING_WORDS))
             weights = lexicon.probabilities[chosen] ** 0.2 * lexicon.breadth[chosen] ** 0.3
             size = int(grams * importance**0.5)
             models.append(fit_spelling(lexicon.words.take(chosen), weights, size))
@@ -198,8 +198,7 @@ def _spell_all(
     for word in range(len(costs)):
         spell(
             pointer(start_of(script), np.int64),
-            pointer(start_of(letters), np.int32),
-            offsets[word],
+            pointer(start_of(letters) + 4 * offsets[word], np.int32),
             offsets[word + 1] - offsets[word],
             start_of(room),
             start_of(costs) + 2 * word * costs.shape[1],

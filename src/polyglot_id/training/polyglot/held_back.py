@@ -70,7 +70,9 @@ class Cuts:
 
     def strings(self, script: int) -> list[str]:
         words, bounds = self.words.strings(), self.offsets.tolist()
-        gap = "" if script == HAN else " "
+        gap = " "
+        if script == HAN:  # pairs repeat their characters
+            gap, words = "", [word if len(word) == 1 else "" for word in words]
         return [gap.join(words[start:end]).replace("' ", "'") for start, end in pairwise(bounds)]
 
 
@@ -93,7 +95,7 @@ def draw_cuts(held: Sequence[HeldBack], script: int, per_share: float, seed: int
     lengths = np.minimum(lengths * (2 if script == HAN else 1), available)
     starts = bounds[lines] + chance.integers(0, available - lengths + 1)
     for _ in range(2):  # one or two words on their own are seldom function words
-        again = (lengths <= 2) & (tokens.words.lengths[starts] < (1 if script == HAN else 5))
+        again = (lengths <= 2) & (tokens.words.lengths[starts] < 5) & (script != HAN)
         starts = np.where(
             again, bounds[lines] + chance.integers(0, available - lengths + 1), starts
         )

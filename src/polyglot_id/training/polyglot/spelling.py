@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.backends.polyglot.layout import CLOSING, OPENING, ORDER
+from polyglot_id.backends.polyglot.spell import EMPTY_KEY, extend_key
 from polyglot_id.jit import kernel
-from polyglot_id.text.words import EMPTY_KEY, extend_key
 from polyglot_id.training.polyglot.tokens import Words
 
 _DISCOUNT = 0.85

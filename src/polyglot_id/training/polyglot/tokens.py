@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.jit import kernel, pointer, start_of
-from polyglot_id.text import characters
+from polyglot_id.machine import smaller
 from polyglot_id.text.batch import StringBatch
-from polyglot_id.text.characters import LAST_CODE, LETTER_MASK
-from polyglot_id.text.scrub import GROWTH, scrub
+from polyglot_id.text.characters import CHANGES_CASE, LAST_CODE, TABLE_ADDRESS
+from polyglot_id.text.reader import UNCHANGED, read_letters, read_words
+from polyglot_id.text.room import GROWTH, SCRUBBED, WORDS, reading_room
 from polyglot_id.text.utf8 import read_code
-from polyglot_id.text.words import FIELDS, KEY, LENGTH, NEEDS_SCRUB, SCRIPT, START, split_words
+from polyglot_id.text.words import END, FIELDS, KEY, NEEDS_SCRUB, SCRIPT, START
 
 _LINES_A_CALL = 2048
 
@@ -101,10 +102,9 @@ def tokenize(lines: Sequence[str]) -> Tokens:
 
 def _tokenize_block(lines: list[str], first_line: int) -> Tokens:
     data, starts, ends = StringBatch(lines).utf8()
-    room, most = GROWTH * int((ends - starts).max(initial=0)), GROWTH * len(data)
-    scratch = np.empty(room, np.uint8), np.empty(room * FIELDS, np.int64), np.empty(room, np.int32)
+    most = 2 * GROWTH * len(data)
     found, letters = np.empty((most, 5), np.int64), np.empty(most, np.int32)
-    count = _tokenize(data, starts, ends, characters.table(), *scratch, found, letters)
+    count = _tokenize(data, starts, ends, TABLE_ADDRESS, reading_room.address, found, letters)
     keys, lengths, rows, scripts, capitalised = found[:count].T
     offsets = offsets_of(lengths)
     words = Words(keys.copy(), offsets, letters[: offsets[-1]].copy())
@@ -118,34 +118,28 @@ def _tokenize(
     data: NDArray[np.uint8],
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],
-    character_table: NDArray[np.int32],
-    scrubbed: NDArray[np.uint8],
-    word_room: NDArray[np.int64],
-    letter_room: NDArray[np.int32],
+    table_address: int,
+    room: int,
     found: NDArray[np.int64],
     found_letters: NDArray[np.int32],
 ) -> int:
-    table = pointer(start_of(character_table), np.int32)
-    words = pointer(start_of(word_room), np.int64)
-    letters = pointer(start_of(letter_room), np.int32)
+    table, words = pointer(table_address, np.int32), pointer(room + WORDS, np.int64)
     total = used = 0
     for line in range(len(starts)):
         text, size = start_of(data) + starts[line], ends[line] - starts[line]
-        count, flags = split_words(text, size, table, words, letters)
-        if flags & NEEDS_SCRUB:
-            size = scrub(text, size, table, start_of(scrubbed), 0)
-            text = start_of(scrubbed)
-            count, flags = split_words(text, size, table, words, letters)
+        count, _, scrubbed = read_words(text, size, table, room, NEEDS_SCRUB, 0)
+        text = text if scrubbed == UNCHANGED else room + SCRUBBED
         for word in range(0, count * FIELDS, FIELDS):
-            start = words[word + START]
-            initial, _ = read_code(text, start, size)
+            start, end = words[word + START], words[word + END]
+            letters = pointer(start_of(found_letters) + 4 * used, np.int32)
+            length = read_letters(text, start, end, table, letters)
             found[total, 0] = words[word + KEY]
-            found[total, 1] = words[word + LENGTH]
+            found[total, 1] = length
             found[total, 2] = line
             found[total, 3] = words[word + SCRIPT]
-            found[total, 4] = table[min(initial, LAST_CODE)] & LETTER_MASK != initial
+            found[total, 4] = (
+                table[smaller(read_code(text, start, end)[0], LAST_CODE)] & CHANGES_CASE
+            )
             total += 1
-            for at in range(start, start + words[word + LENGTH]):
-                found_letters[used] = letters[at]
-                used += 1
+            used += length
     return total
