@@ -36,7 +36,7 @@ def works(sentences):
 @pytest.fixture
 def driver_only(tmp_path, monkeypatch):
     """A detector whose class no worker can import. Each load adds a line to `loads`."""
-    loads = tmp_path / "loads"
+    loads, driver = tmp_path / "loads", os.getpid()
     monkeypatch.setattr(registry, "_registered", {})
 
     @register_backend("driver-only")
@@ -48,14 +48,15 @@ def driver_only(tmp_path, monkeypatch):
                 file.write(f"{os.getpid()}\n")
 
         def predict(self, texts):
-            assert not threading.current_thread().name.startswith("ThreadPoolExecutor")
+            is_pooled = threading.current_thread().name.startswith("ThreadPoolExecutor")
+            assert os.getpid() == driver or not is_pooled
             return [("de", 0.9) if "ß" in text else ("en", 0.6) for text in texts]
 
     def check_loads():
         processes = loads.read_text().split()
         assert len(processes) == len(set(processes)) > 1
 
-    detector = Detector("driver-only")
+    detector = Detector("driver-only", threads=4)
     return detector, check_loads
 
 

@@ -19,9 +19,7 @@ class Shipped:
     def __init__(self, detector: Detector | None) -> None:
         if not isinstance(detector, Detector | None):
             raise TypeError(f"detector must be a Detector, not {detector!r}.")
-        self._local: Detector | None = detector or Detector()
-        if self._local.threads > 1:
-            self._local = self._local.with_threads(1)
+        self._local: Detector | None = (detector or Detector()).with_threads(1)
         self._pickled = pickle.dumps(self._local)
 
     def __getstate__(self) -> dict[str, object]:

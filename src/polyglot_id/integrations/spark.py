@@ -61,8 +61,9 @@ def _field(records: DataFrame, name: str) -> Column:
 def _expression(
     detect: Callable[[pa.Array], pa.Table], fields: str, column: Column | str
 ) -> Column:
-    def detect_language(values):  # type: ignore[no-untyped-def]  # Spark would evaluate hints
+    def detect_language(values: pa.Array) -> pa.Array:  # Spark shows this name in its plans
         return detect(values).to_struct_array().combine_chunks()
 
-    expression: Column = arrow_udf(detect_language, fields)(column)
+    # Spark's stubs ask for a function type that Spark itself warns against.
+    expression: Column = arrow_udf(detect_language, fields)(column)  # type: ignore[call-overload]
     return expression

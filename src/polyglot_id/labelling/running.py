@@ -60,7 +60,7 @@ def label_files(
     settings = _completed(settings or Settings(), detector)
     sources = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     rejects = Path(rejects) if rejects else None
-    recipe = repr(detector._recipe | {"threads": 1})
+    recipe = repr(detector.with_threads(1).recipe)
     summary, pending = Summary(), []
     jobs = plan(sources, output, settings, recipe, rejects, overwrite, summary.notes)
     for job in jobs:
@@ -124,7 +124,7 @@ def _on_this_machine(
     needs_processes = may_spread and detector.backend != DEFAULT_BACKEND
     with _processes(cores) if needs_processes else nullcontext() as processes:
         for job in jobs:
-            yield run(job, resources=Resources(cores, processes, advance))
+            yield run(job, resources=Resources(cores if may_spread else 1, processes, advance))
 
 
 def _spreads_itself() -> bool:
