@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from polyglot_id.text.batch import MAX_CHARACTERS, Batch, StringBatch, excerpt
+from polyglot_id.text.batch import Batch, StringBatch, excerpt
 
 BATCH_ROWS = 2048
 _CONVERTED_ROWS = 32 * BATCH_ROWS
