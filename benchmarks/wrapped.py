@@ -94,7 +94,10 @@ def transformers(model):
     from polyglot_id.backends.transformers import DEFAULT_MODEL, DEFAULT_REVISION
 
     classify = pipeline("text-classification", DEFAULT_MODEL, revision=DEFAULT_REVISION)
-    return [lambda texts: classify(sorted(texts, key=len), batch_size=16, truncation=True)]
+    return [
+        lambda texts, size=size: classify(sorted(texts, key=len), batch_size=size, truncation=True)
+        for size in (1, 4)  # larger batches of a round's few texts are mostly padding
+    ]
 
 
 # Each library's candidates for its fastest call, and how many texts make a round.

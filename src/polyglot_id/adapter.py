@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain, compress
 from operator import itemgetter
@@ -19,13 +18,13 @@ from polyglot_id.errors import BackendError
 from polyglot_id.languages import UNDETERMINED, Tag, find_tag
 from polyglot_id.policy import Chooser, Policy
 from polyglot_id.results import NO_LABEL, NO_LANGUAGE, Detection, Detections, Label
-from polyglot_id.text.batch import Batch, StringBatch
+from polyglot_id.text.batch import Batch
 from polyglot_id.text.han import han_script
 
 _Answer = TypeVar("_Answer")
 _NOT_LANGUAGES = (UNDETERMINED, "zxx")
-# Its usual letters count as capitals, and no model knows the small ones.
-_CHEROKEE = re.compile("[\N{CHEROKEE LETTER A}-\N{CHEROKEE LETTER MV}]")
+# Not Cherokee: its usual letters count as capitals, and no model knows the small ones.
+_CASED_SCRIPTS = frozenset(["Latn", "Cyrl", "Grek", "Armn", "Geor", "Adlm"])
 _NO_ANSWER = Detection(NO_LANGUAGE, 0.0)
 
 
@@ -92,10 +91,10 @@ class _GuessSelector(Selector):
     def select_one(self, text: str) -> Detection | None:
         if not self._best_guess_is_enough:
             return None
-        texts, (script,) = _clean(StringBatch([text]))
+        text, script = _clean_one(text)
         if not script:
             return _NO_ANSWER
-        (guess,) = self._ask(self._backend.predict, texts)
+        (guess,) = self._ask(self._backend.predict, [text])
         try:
             spelling, confidence = guess
             column, confidence = self._columns[spelling], float(confidence)
@@ -192,14 +191,23 @@ def _clean(batch: Batch) -> tuple[list[str], list[str | None]]:
     if "Hani" in scripts:
         pairs = zip(texts, scripts, strict=True)
         scripts = [han_script(text) if script == "Hani" else script for text, script in pairs]
-    # Models that learnt from ordinary prose are confidently wrong on ALL CAPS.
-    return [_lower(text) if text.isupper() or "ß" in text else text for text in texts], scripts
+    # The test spares most texts a call.
+    texts = [
+        _lower(text) if script in _CASED_SCRIPTS and (text.isupper() or "ß" in text) else text
+        for text, script in zip(texts, scripts, strict=True)
+    ]
+    return texts, scripts
+
+
+def _clean_one(text: str) -> tuple[str, str | None]:
+    from polyglot_id.text.clean import clean_one
+
+    text, script = clean_one(text)
+    if script == "Hani":
+        return text, han_script(text)
+    return _lower(text) if script in _CASED_SCRIPTS else text, script
 
 
 def _lower(text: str) -> str:
-    # People keep ß among capitals.
-    if not text.replace("ß", "").isupper() or _CHEROKEE.search(text):
-        return text
-    if "İ" in text:  # Turkish and Azerbaijani, where I is the capital of ı
-        text = text.replace("İ", "i").replace("I", "ı")
-    return text.lower()
+    """Lower ALL CAPS, on which models that learnt from ordinary prose are confidently wrong."""
+    return text.lower() if text.replace("ß", "").isupper() else text  # people keep ß in capitals

@@ -1,6 +1,8 @@
 import json
 import os
+import re
 import shutil
+from random import Random
 
 import pytest
 
@@ -18,25 +20,32 @@ def tiny(tmp_path_factory):
     """A one-layer BERT that has learnt the samples."""
     from tokenizers import BertWordPieceTokenizer
 
-    pieces = BertWordPieceTokenizer()
-    pieces.train_from_iterator(SAMPLES.values(), min_frequency=1, show_progress=False)
+    # Listed rather than trained, because the trainer can't be seeded.
+    normalized = BertWordPieceTokenizer().normalize(" ".join(SAMPLES.values()))
+    words = sorted(set(re.findall(r"\w+", normalized)))
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *words]
+    pieces = BertWordPieceTokenizer({word: number for number, word in enumerate(vocabulary)})
     tokenizer = transformers.PreTrainedTokenizerFast(
         tokenizer_object=pieces._tokenizer, pad_token="[PAD]", unk_token="[UNK]"
     )
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "max_position_embeddings": 128}
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "max_position_embeddings": 256}
     config = transformers.BertConfig(
         vocab_size=len(tokenizer),
         num_hidden_layers=1,
         num_attention_heads=1,
+        initializer_range=0.2,
         id2label=dict(enumerate(NAMES)),
         **sizes,
     )
     torch.manual_seed(0)
     network = transformers.BertForSequenceClassification(config)
-    optimizer = torch.optim.Adam(network.parameters(), 0.005)
-    for step in range(80):
-        # Each step starts elsewhere, so that it can't go by the first word alone.
-        texts = [(f"{text} " * 2)[step % 36 :] for text in SAMPLES.values()]
+    # With no positions and with openings in other languages, it learns to go by most of a text.
+    network.bert.embeddings.position_embeddings.requires_grad_(False).weight.zero_()
+    optimizer = torch.optim.Adam(network.parameters(), 0.003)
+    random, samples = Random(0), list(SAMPLES.values())
+    for _ in range(100):
+        opening = random.choice(samples) * random.randrange(2)
+        texts = [opening + (f" {text}" * 4)[random.randrange(60) :] for text in samples]
         inputs = tokenizer(texts, padding=True, return_tensors="pt")
         optimizer.zero_grad()
         network(**inputs, labels=torch.arange(len(NAMES))).loss.backward()

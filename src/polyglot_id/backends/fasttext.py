@@ -96,8 +96,8 @@ class FastText:
 
 
 def _line(text: str) -> str:
-    """fastText stops reading at a newline or its own token for one, and needs one at the end."""
-    return text.replace("</s>", " ").replace("\n", " ") + "\n"
+    """fastText needs a newline at the end, and stops reading at its own token for one."""
+    return text.replace("</s>", " ") + "\n"
 
 
 def _check_whole(path: Path) -> None:

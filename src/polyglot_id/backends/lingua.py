@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
-from operator import attrgetter
+from itertools import groupby, takewhile
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from lingua import Language, LanguageDetectorBuilder
 
 from polyglot_id.backend import Guess
+from polyglot_id.languages import UNDETERMINED
 
 _CODES = {language: language.iso_code_639_1.name.lower() for language in Language.all()}
+_ALL = frozenset(_CODES.values())
 # Lingua's thread pool does not survive a fork: a child that used it would wait for ever.
 _PROCESS_WITH_POOL = os.getpid()
 _DIGITS = 12  # the last ones vary from run to run, which would break ties at random
@@ -35,25 +37,36 @@ class Lingua:
         parallel: Let Lingua spread a batch over every core, or `RAYON_NUM_THREADS` of them.
     """
 
-    languages = tuple(sorted(_CODES.values()))
+    languages = tuple(sorted(_ALL))
 
     def __init__(self, low_accuracy: bool = False, parallel: bool = True) -> None:
         self._low_accuracy = low_accuracy
         self._parallel = parallel
 
+    def predict(self, texts: list[str]) -> list[Guess]:
+        return list(map(_best, self._values(texts, _ALL)))
+
     def rank(self, texts: list[str]) -> list[list[Guess]]:
-        return self.rank_among(texts, frozenset(self.languages))
+        return self.rank_among(texts, _ALL)
 
     def rank_among(self, texts: list[str], allowed: frozenset[str]) -> list[list[Guess]]:
+        return [list(_guesses(values)) for values in self._values(texts, allowed)]
+
+    def _values(self, texts: list[str], allowed: frozenset[str]) -> Any:
         detector = _detector(allowed, self._low_accuracy)
         if self._parallel and len(texts) > 1 and os.getpid() == _PROCESS_WITH_POOL:
-            replies = detector.compute_language_confidence_values_in_parallel(texts)
-        else:
-            replies = map(detector.compute_language_confidence_values, texts)
-        return list(map(_ranking, replies))
+            return detector.compute_language_confidence_values_in_parallel(texts)
+        return map(detector.compute_language_confidence_values, texts)
 
 
-def _ranking(values: Iterable[Any]) -> list[Guess]:
+def _guesses(values: list[Any]) -> Iterator[Guess]:
     # They come best first. When all are 0, their order means nothing.
-    scored = takewhile(attrgetter("value"), values)
-    return [(_CODES[one.language], float(f"{one.value:.{_DIGITS}g}")) for one in scored]
+    for one in takewhile(attrgetter("value"), values):
+        yield _CODES[one.language], float(f"{one.value:.{_DIGITS}g}")
+
+
+def _best(values: list[Any]) -> Guess:
+    """A tie goes to the first code, as it does in a ranking."""
+    for _, tied in groupby(_guesses(values), itemgetter(1)):
+        return min(tied)
+    return UNDETERMINED, 0.0
