@@ -88,22 +88,23 @@ class _GuessSelector(Selector):
             confidences[rows] = found.confidences.reshape(-1, k)
         return self._with_scripts(indices, confidences, scripts)
 
-    def select_one(self, text: str) -> Detection | None:
+    def select_one(self, text: str) -> Detection:
         if not self._best_guess_is_enough:
-            return None
-        text, script = _clean_one(text)
+            return super().select_one(text)
+        cleaned, script = _clean_one(text)
         if not script:
             return _NO_ANSWER
-        (guess,) = self._ask(self._backend.predict, [text])
+        (guess,) = self._ask(self._backend.predict, [cleaned])
         try:
             spelling, confidence = guess
             column, confidence = self._columns[spelling], float(confidence)
         except (KeyError, TypeError, ValueError):
-            return None  # `select` says what is wrong with it
+            return super().select_one(text)  # `select` says what is wrong with it
         if column == NO_LABEL:
             return _NO_ANSWER
-        label = _with_script(self._labels[column], script)
-        return Detection(label, confidence) if 0 <= confidence <= 1 else None
+        if not 0 <= confidence <= 1:
+            return super().select_one(text)
+        return Detection(_with_script(self._labels[column], script), confidence)
 
     def _choose(self, texts: list[str], k: int) -> Detections:
         if k == 1 and self._best_guess_is_enough:

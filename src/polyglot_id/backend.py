@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from polyglot_id.policy import Policy
 from polyglot_id.results import Detection, Detections, Span
-
-if TYPE_CHECKING:
-    from polyglot_id.text.batch import Batch
+from polyglot_id.text.batch import Batch, StringBatch
 
 Guess = tuple[str, float]
 """A language in any spelling (`und` for none), and a confidence from 0 to 1."""
@@ -37,9 +35,13 @@ class Selector(ABC):
     def select(self, batch: Batch, k: int) -> Detections:
         """The `k` best languages of each text, text after text, padded with `und`."""
 
-    def select_one(self, text: str) -> Detection | None:
-        """A quicker way to the best language of one text, or None to go through `select`."""
-        return None
+    def select_one(self, text: str) -> Detection:
+        """The best language of one text. Override it if there is a quicker way."""
+        return self.select(StringBatch([text]), 1)[0]
+
+    def rank_one(self, text: str, k: int) -> Iterable[Detection]:
+        """Likewise, the `k` best."""
+        return self.select(StringBatch([text]), k)
 
     def spans(self, text: str) -> Iterable[Span] | None:
         """The spans of a text of any length, or None to get them sentence by sentence.

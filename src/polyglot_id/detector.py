@@ -21,7 +21,7 @@ from polyglot_id.policy import Policy
 from polyglot_id.registry import DEFAULT_BACKEND, Entry, create_backend, find_entry
 from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Spans
 from polyglot_id.spans import joined, sentence_spans
-from polyglot_id.text.batch import MAX_CHARACTERS, Batch, StringBatch, excerpt
+from polyglot_id.text.batch import MAX_CHARACTERS, Batch, excerpt
 
 _OWN_OPTIONS = ("languages", "priors", "min_confidence", "threads")
 _UNDETERMINED = Detection(NO_LANGUAGE, 0.0)
@@ -142,8 +142,6 @@ class Detector:
         if type(text) is not str or len(text) > MAX_CHARACTERS:
             text = excerpt(as_text(text))
         found = self._selector.select_one(text)
-        if found is None:
-            found = self._selector.select(StringBatch([text]), 1)[0]
         if self._min_confidence and found.confidence < self._min_confidence:
             return _UNDETERMINED
         return found
@@ -152,9 +150,9 @@ class Detector:
         """Up to `k` candidates, best first. Just `und` if none reaches `min_confidence`."""
         if not (isinstance(k, Integral) and k >= 1):
             raise ValueError(f"k must be a whole number from 1 up, not {k!r}.")
-        batch = StringBatch([excerpt(as_text(text))])
-        ranked = self.select(batch, min(k, len(self._languages)))
-        return [found for found in ranked if found] or [_UNDETERMINED]
+        ranked = self._selector.rank_one(excerpt(as_text(text)), min(k, len(self._languages)))
+        least = self._min_confidence
+        return [found for found in ranked if found and found.confidence >= least] or [_UNDETERMINED]
 
     def detect_batch(self, texts: Iterable[str | None]) -> Detections:
         """The language of each text, in order. Far quicker than `detect` in a loop."""

@@ -13,9 +13,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
+import llvmlite.binding
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic as numba_intrinsic
 from numba.extending import register_jitable
 from numpy.typing import NDArray
@@ -24,6 +27,12 @@ Pointer: TypeAlias = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Result = TypeVar("_Result")
 _CACHE_LINE = 64
+# Division is unchecked. The rewrites serve array expressions, and only slow compiling here.
+_C_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_rewrites": True}
+_OPTIONS = _C_OPTIONS | {"no_cfunc_wrapper": True}
+_compiled_apart: list[object] = []  # keeps their code alive
+
+INT, INT32S, INT64S = types.int64, types.CPointer(types.int32), types.CPointer(types.int64)
 
 
 def kernel(function: _Function) -> _Function:
@@ -38,7 +47,7 @@ def kernel_with_gil(function: _Function) -> _Function:
 
 def _cached(function: _Function, nogil: bool) -> _Function:
     function.__qualname__ += _source_stamp()
-    compiled = numba.njit(nogil=nogil, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(nogil=nogil, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable, so each process compiles
         compiled.enable_caching()
     return cast(_Function, compiled)
@@ -58,7 +67,39 @@ def text_kernel(
 
 def routine(function: _Function) -> _Function:
     """Compile a function that only kernels call."""
-    return cast(_Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+    return register_jitable(**_OPTIONS)(function)
+
+
+def inlined(function: _Function) -> _Function:
+    """As `routine`, for a thin one: Numba optimises a routine together with all that it calls."""
+    return cast(_Function, numba.njit(inline="always")(function))
+
+
+def apart(result: Any, *arguments: Any) -> Callable[[_Function], _Function]:
+    """As `routine`, for a large one: it is compiled and cached once, and linked by name."""
+
+    def compile_apart(function: _Function) -> _Function:
+        name = f"polyglot_id_{function.__name__}"
+        function.__qualname__ += _source_stamp()
+        signature = result(*arguments)
+        try:
+            compiled = numba.cfunc(signature, cache=True, **_C_OPTIONS)(function)
+        except RuntimeError:  # no folder is writable
+            compiled = numba.cfunc(signature, **_C_OPTIONS)(function)
+        _compiled_apart.append(compiled)
+        llvmlite.binding.add_symbol(name, compiled.address)
+
+        def generate(context: Any, builder: Any, _: Any, packed: Any) -> Any:
+            values = cgutils.unpack_tuple(builder, packed[0])
+            prototype = ir.FunctionType(context.get_value_type(result), [v.type for v in values])
+            return builder.call(
+                cgutils.get_or_insert_function(builder.module, prototype, name), values
+            )
+
+        typed = result(types.StarArgTuple.from_types(arguments)), generate
+        return cast(_Function, intrinsic(lambda _, *values: typed))
+
+    return compile_apart
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:

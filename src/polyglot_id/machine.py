@@ -13,17 +13,16 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from polyglot_id.jit import intrinsic
+from polyglot_id.jit import INT, intrinsic
 
 BLOCK_BYTES = 64
 """The byte comparisons read this many bytes, and return a bit for each."""
 
 I1, I8, I16, I32, I64, I128 = map(ir.IntType, (1, 8, 16, 32, 64, 128))
-INT = types.int64
 _BLOCK = ir.VectorType(I8, BLOCK_BYTES)
 
 
-def operation(signature: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def operation(signature: Any) -> Callable[[Callable[..., Any]], Callable[..., int]]:
     """Make a kernel function of `emit(builder, *arguments)`."""
 
     def define(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -68,9 +67,9 @@ def byte(builder: Any, address: Any, offset: Any) -> Any:
 
 
 @operation(INT(INT))
-def eight_bytes(builder: Any, address: Any) -> Any:
-    """Little-endian, as are all the platforms that Numba ships for."""
-    return read(builder, address, I64)
+def widen(_: Any, value: Any) -> Any:
+    """Any integer or truth value as an int64: Numba mixes unsigned types into floats."""
+    return value
 
 
 @operation(types.void(INT, INT, INT))
@@ -139,13 +138,6 @@ def without_lowest_bit(builder: Any, bits: Any) -> Any:
 @operation(INT(INT, INT))
 def product(builder: Any, left: Any, right: Any) -> Any:
     return builder.mul(left, right)
-
-
-@operation(INT(INT, INT))
-def folded_product(builder: Any, left: Any, right: Any) -> Any:
-    """The two halves of the 128-bit product, XORed: every bit depends on every other."""
-    whole = builder.mul(builder.zext(left, I128), builder.zext(right, I128))
-    return builder.trunc(builder.xor(whole, builder.lshr(whole, I128(64))), I64)
 
 
 # Numba compiles its own `min`, `max` and `if` expressions slowly, and branches on the last.

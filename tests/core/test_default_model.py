@@ -73,6 +73,21 @@ def test_scripts(text, language, script):
     assert (detect(text).language, detect(text).script) == (language, script)
 
 
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Купить Apple iPhone Pro Max", "ru"),
+        ("iPhone 15 Pro Max 怎么样", "zh"),
+        ("I visited Москва last year", "en"),
+        ("The word 猫 means cat", "en"),
+        ("aaaaaaa :D", "und"),
+        ("ываыва ывадлоыва", "und"),
+    ],
+)
+def test_names_in_another_script_and_mashing(text, language):
+    assert detect(text) == language
+
+
 NOISE = [
     "https://example.org/la/maison/des/enfants?page=2",
     "someone.else@example.org",

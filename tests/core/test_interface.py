@@ -166,7 +166,7 @@ import sys, polyglot_id
 from polyglot_id.cli import main
 polyglot_id.list_backends()
 main(["--help"], standalone_mode=False)
-heavy = {"numba", "torch", "sklearn", "pyarrow", "pandas", "huggingface_hub", "polyglot_id.backends.polyglot"}
+heavy = {"numba", "torch", "sklearn", "pyarrow", "pandas", "huggingface_hub", "safetensors"}
 print(sorted(heavy & sys.modules.keys()))
 """
     assert python(program).endswith("[]")

@@ -51,7 +51,8 @@ def row_index(texts: Any) -> Any:
 def batches(texts: Iterable[object]) -> Iterator[Batch]:
     """Read `texts` lazily, a batch at a time."""
     if type(texts) is list:
-        return _string_batches(iter(texts))
+        firsts = range(0, len(texts), BATCH_ROWS)
+        return (_checked(texts[first : first + BATCH_ROWS], first) for first in firsts)
     # A dataframe would iterate over its column names.
     if hasattr(type(texts), "columns") or hasattr(type(texts), "column_names"):
         raise TypeError(

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_CHARACTERS = 16_384
-"""A longer text is answered from an excerpt of this size."""
+"""A longer text is answered from an excerpt."""
 
+_EXCERPT_CHARACTERS = 4096
 _EXCERPT_PARTS = 32
 _SHORTEST_PART = 128
 _LONGEST_PAGE = 1 << 21
@@ -74,6 +75,7 @@ def excerpt(text: str, size: int = MAX_CHARACTERS) -> str:
     """`text` itself or, if it is longer than `size`, parts spread evenly over all its prose."""
     if len(text) <= size:
         return text
+    size = min(size, _EXCERPT_CHARACTERS)
     parts = _spread(text, size)
     if "<" in parts and ("</" in parts or text[:_SHORTEST_PART].lstrip().startswith("<")):
         from polyglot_id.text.pages import blank_tags  # loads Numba

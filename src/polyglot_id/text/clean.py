@@ -5,14 +5,18 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id.jit import kernel, pointer, routine, start_of, text_kernel
+from polyglot_id.jit import address_of, kernel, pointer, routine, start_of, text_kernel
 from polyglot_id.machine import copy_bytes
 from polyglot_id.text.batch import Batch, encode
-from polyglot_id.text.characters import LATIN, SCRIPT_NAMES, TABLE_ADDRESS
+from polyglot_id.text.characters import COMPOSES_FIRST, LATIN, SCRIPT_NAMES, TABLE
 from polyglot_id.text.reader import UNCHANGED, main_script, read_words, word_weight
 from polyglot_id.text.room import GROWTH, SCRUBBED, WORDS, reading_room
 from polyglot_id.text.words import FIELDS, HAS_CONTROLS, MIXES_SCRIPTS, NEEDS_SCRUB, SCRIPT
 
+# Our own model reads İ as I, but to other detectors it is a sign of Turkish.
+_TABLE = TABLE.copy()
+_TABLE[ord("İ")] = TABLE[ord("i")] & ~COMPOSES_FIRST
+_TABLE_ADDRESS = address_of(_TABLE)
 _NAMES = np.array([name or None for name in SCRIPT_NAMES], object)
 
 
@@ -24,7 +28,9 @@ def clean(batch: Batch) -> tuple[list[str], list[str | None]]:
     data, starts, ends = batch.utf8()
     out = np.empty(GROWTH * int((ends - starts).sum()) + len(batch), np.uint8)
     scripts, changed = np.zeros(len(batch), np.uint8), np.zeros(len(batch), np.bool_)
-    written = _clean(data, starts, ends, TABLE_ADDRESS, reading_room.address, out, scripts, changed)
+    written = _clean(
+        data, starts, ends, _TABLE_ADDRESS, reading_room.address, out, scripts, changed
+    )
 
     texts = list(batch.strings())
     scrubbed = str(out[:written].data, "utf-8", "replace").split("\n")
@@ -35,7 +41,7 @@ def clean(batch: Batch) -> tuple[list[str], list[str | None]]:
 
 def clean_one(text: str) -> tuple[str, str | None]:
     """As `clean`, for one text of at most MAX_CHARACTERS."""
-    script, size = text_kernel(_clean_one)(TABLE_ADDRESS, reading_room.address, encode(text))
+    script, size = text_kernel(_clean_one)(_TABLE_ADDRESS, reading_room.address, encode(text))
     if size != UNCHANGED:
         text = reading_room.memory[SCRUBBED : SCRUBBED + size].decode("utf-8", "replace")
     return text, _NAMES[script]

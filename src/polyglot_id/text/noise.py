@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from polyglot_id.jit import routine
-from polyglot_id.machine import byte, is_among
+from polyglot_id.machine import byte, either, is_among, widen
 
 _SPACE, _BANG, _OPEN, _CLOSE, _DASH, _DOT, _SLASH = b" !()-./"
 _COLON, _LESS, _EQUALS, _GREATER, _UNDERSCORE = b":<=>_"
@@ -15,7 +15,7 @@ def _packed(ascii_text: str) -> int:
 
 
 _holds_code = is_among(map(_packed, ("script", "style")))
-_WWW = _packed("www")
+_WWW, _MAILTO, _X = map(_packed, ("www", "mailto", "x"))
 _COMMENT_END = _packed("-->")
 # After a dot, these end a host or file name. So do any two letters, as in example.de.
 _is_suffix = is_among(
@@ -30,7 +30,7 @@ _leads_path = is_among(b"/=")
 _ends_token = is_among(b'<>"')
 _ends_word = is_among(b"&,:;!?([")  # but not a link
 _follows_name = is_among(b"/(")
-_follows_scheme = is_among(b"/:")
+_follows_scheme = is_among(b"/:\\")
 _opens_path = is_among(b"/.~")
 _is_sigil = is_among(b"@#")
 _is_connector = is_among(b"_\\")
@@ -97,12 +97,14 @@ def token_end(text: int, start: int, size: int) -> tuple[int, bool]:
     """
     at = start
     noise = link = was_letter = was_digit = False
-    switches = slashes = 0
+    switches = slashes = digit_lead = beyond_hex = 0
     while at < size:
         code = byte(text, at)
         letter, digit = _is_letter(code), (code >= 0x30) & (code <= 0x39)
         if letter or digit:
             switches += (letter & was_digit) | (digit & was_letter)
+            digit_lead += either(digit, 1, -1)
+            beyond_hex += letter & (code | _LOWER_CASE > 0x66)
         elif code >= 0xE0:
             if not (link and _leads_path(byte(text, at - 1))):
                 break
@@ -122,7 +124,9 @@ def token_end(text: int, start: int, size: int) -> tuple[int, bool]:
                     called = name != 0 and _follows_name(after)
                     host = at == start + 3 and _name_at(text, start, size)[0] == _WWW and joins
                     link |= short or called or host or _is_suffix(name)
-            elif code == _COLON and _follows_scheme(following):
+            elif code == _COLON and (
+                _follows_scheme(following) or _name_at(text, start, at)[0] == _MAILTO
+            ):
                 link = True
             elif code == _SLASH:
                 slashes += 1
@@ -137,7 +141,11 @@ def token_end(text: int, start: int, size: int) -> tuple[int, bool]:
                 break
         elif code == 0xC2 and not link:  # no-break space, ¿, «
             break
+        else:
+            digit_lead, beyond_hex = digit_lead - 1, beyond_hex + 2
         was_letter, was_digit = letter, digit
         at += 1
-    # Hashes, identifiers and base64 keep switching between letters and digits.
-    return at, noise or link or switches >= 3
+    # Hashes, identifiers and base64 keep switching between letters and digits. A code that
+    # switches less is mostly digits, as v1.2 is, or hexadecimal.
+    is_hex = at - start >= 7 and beyond_hex <= widen(byte(text, start + 1) | _LOWER_CASE == _X)
+    return at, noise or link or switches >= 3 or (switches > 0 and (digit_lead >= 0 or is_hex))

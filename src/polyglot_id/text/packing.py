@@ -8,13 +8,15 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
-from polyglot_id.jit import intrinsic, kernel, kernel_with_gil, pointer, start_of
-from polyglot_id.machine import I64, INT, copy_bytes, either
+from polyglot_id.jit import INT, address_of, intrinsic, kernel, kernel_with_gil, pointer, start_of
+from polyglot_id.machine import I32, I64, copy_bytes, either, operation, read, widen
 from polyglot_id.text.utf8 import write_code
 
+_LANES = 16
 _ASCII = 0  # in place of a string's bytes per character
 
 
@@ -27,8 +29,9 @@ def pack(
     room = _locate(id(texts), id(str), longest, strings)
     if room < 0:
         return None
-    data, offsets = np.empty(room + 2, np.uint8), np.empty(len(texts) + 1, np.int64)
-    _encode(strings, data, offsets)
+    data, offsets = np.empty(room + 4, np.uint8), np.empty(len(texts) + 1, np.int64)
+    scratch = np.empty(longest + _LANES, np.int32)
+    _encode(address_of(scratch), strings, data, offsets)
     data.flags.writeable = False  # as Arrow's buffers are, so that one compiled kernel serves both
     return data[: offsets[-1]], offsets[:-1], offsets[1:]
 
@@ -79,9 +82,36 @@ def _locate(texts: int, string_type: int, longest: int, strings: NDArray[np.int6
     return room
 
 
+@operation(types.void(INT))
+def _encode_lanes(builder: Any, address: Any) -> None:
+    """Turn code points below U+10000 into their UTF-8 bytes, with the count in the top byte."""
+    vector = ir.VectorType(I32, _LANES)
+    codes = read(builder, address, vector)
+
+    def encoded(marks: int, *fields: tuple[int, int]) -> Any:
+        """Fields are (shift, mask) pairs, one for each byte."""
+        result = vector([len(fields) << 24 | marks] * _LANES)
+        for number, (shift, mask) in enumerate(fields):
+            field = builder.and_(
+                builder.lshr(codes, vector([shift] * _LANES)), vector([mask] * _LANES)
+            )
+            result = builder.or_(result, builder.shl(field, vector([8 * number] * _LANES)))
+        return result
+
+    result = encoded(0x8080E0, (12, 0x0F), (6, 0x3F), (0, 0x3F))
+    for limit, shorter in (
+        (0x800, encoded(0x80C0, (6, 0x1F), (0, 0x3F))),
+        (0x80, encoded(0, (0, 0x7F))),
+    ):
+        result = builder.select(
+            builder.icmp_signed("<", codes, vector([limit] * _LANES)), shorter, result
+        )
+    builder.store(result, builder.inttoptr(address, vector.as_pointer()), align=1)
+
+
 @kernel
 def _encode(
-    strings: NDArray[np.int64], data: NDArray[np.uint8], offsets: NDArray[np.int64]
+    scratch: int, strings: NDArray[np.int64], data: NDArray[np.uint8], offsets: NDArray[np.int64]
 ) -> None:
     out, rows = start_of(data), pointer(start_of(strings), np.int64)
     offsets[0] = at = 0
@@ -90,17 +120,22 @@ def _encode(
         if width == _ASCII:
             copy_bytes(out + at, source, length)
             at += length
+        elif width == 4:
+            for place in range(length):
+                at = write_code(out, at, widen(pointer(source, np.int32)[place]))
         else:
-            mask = ~(-1 << 8 * width)
-            # Strings end with a terminator, so reading two bytes for one stays inside.
-            for place in range(source, source + length * width, width):
-                code = np.int64(pointer(place, np.uint16)[0]) & mask
-                if code >= 0x800 or width == 4:
-                    at = write_code(
-                        out, at, pointer(place, np.int32)[0] + 0 if width == 4 else code
-                    )
-                else:  # with no branch between ASCII and accented letters
-                    two = 0x80C0 | code >> 6 | (code & 0x3F) << 8
-                    pointer(out + at, np.uint16)[0] = either(code < 0x80, code, two)
-                    at += 1 + (code >= 0x80)
+            # Working out each character's bytes apart from placing them leaves no branch to miss.
+            codes = pointer(scratch, np.int32)
+            if width == 1:
+                for place in range(length):
+                    codes[place] = pointer(source, np.uint8)[place]
+            else:
+                for place in range(length):
+                    codes[place] = pointer(source, np.uint16)[place]
+            for place in range(0, length, _LANES):
+                _encode_lanes(scratch + 4 * place)
+            for place in range(length):
+                encoded = pointer(scratch, np.int32)[place]
+                pointer(out + at, np.int32)[0] = encoded
+                at += encoded >> 24
         offsets[row + 1] = at

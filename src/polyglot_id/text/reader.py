@@ -46,9 +46,11 @@ def read_words(
 
 
 @routine
-def read_letters(text: int, start: int, end: int, table: Pointer, letters: Pointer) -> int:
+def read_letters(text: int, words: Pointer, word: int, table: Pointer, letters: Pointer) -> int:
     """Write a word's first MAX_LETTERS letters, in lower case. Returns how many."""
-    length = 0
+    start, end, length = words[word + START], words[word + END], 0
+    if words[word + SCRIPT] == HAN and end - start > 4:
+        return 0  # a pair has no spelling of its own: its characters are words too
     while start < end and length < MAX_LETTERS:
         code, start = read_code(text, start, end)
         letters[length] = table[smaller(code, LAST_CODE)] & LETTER_MASK

@@ -6,18 +6,24 @@ import numpy as np
 
 from polyglot_id.jit import pointer, routine
 from polyglot_id.machine import (
+    BLOCK_BYTES,
     byte,
     bytes_among,
+    bytes_between,
     clear_block,
     copy_bytes,
+    larger,
+    lowest_bit,
     smaller,
     without_lowest_bit,
 )
 
-_WINDOWS = 8
-_WINDOW_BYTES = 40
-_LONGEST_SEEK = 24
-SAMPLE_BYTES = _WINDOWS * _WINDOW_BYTES
+LONG_BYTES = 256
+"""A longer text is sampled first."""
+
+_FEWEST_WINDOWS, _MOST_WINDOWS, _BYTES_A_WINDOW = 4, 8, 128
+_WINDOW_BYTES = 32
+_LONGEST_SEEK = 31
 
 _SPACE, _LESS = b" <"
 _markup = bytes_among(b"<=>{")
@@ -26,9 +32,11 @@ _markup = bytes_among(b"<=>{")
 @routine
 def _next_break(text: int, at: int, size: int) -> int:
     """The next space if one is near, or else the next start of a character."""
-    for place in range(at, smaller(at + _LONGEST_SEEK, size)):
-        if byte(text, place) <= _SPACE:
-            return place
+    spaces = bytes_between(text + smaller(at, size - BLOCK_BYTES), 0, _SPACE, 0)
+    spaces = spaces >> larger(at - size + BLOCK_BYTES, 0) if at < size else 0
+    if lowest_bit(spaces) <= _LONGEST_SEEK:
+        place: int = at + lowest_bit(spaces)
+        return smaller(place, size)
     for _ in range(3):
         at += at < size and byte(text, at) & 0xC0 == 0x80
     return smaller(at, size)
@@ -42,9 +50,10 @@ def sample(text: int, size: int, out: int) -> int:
     """
     copy = pointer(out, np.uint8)
     written = markup = 0
-    for window in range(_WINDOWS):
-        middle = (2 * window + 1) * size // (2 * _WINDOWS)
-        start = _next_break(text, middle - _WINDOW_BYTES // 2, size)
+    windows = smaller(larger(size // _BYTES_A_WINDOW, _FEWEST_WINDOWS), _MOST_WINDOWS)
+    for window in range(windows):
+        middle = (2 * window + 1) * size // (2 * windows)
+        start = _next_break(text, middle - _WINDOW_BYTES * 3 // 4, size)
         length = _next_break(text, start + _WINDOW_BYTES - 4, size) - start
         copy_bytes(out + written, text + start, length)
         clear_block(out + written + length)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from polyglot_id.jit import Pointer, pointer, routine
-from polyglot_id.machine import byte, copy_bytes, smaller
+from polyglot_id.jit import INT, INT32S, Pointer, apart, pointer, routine
+from polyglot_id.machine import byte, copy_bytes, smaller, widen
 from polyglot_id.text.characters import (
     ACCENT,
     COMPOSES_SECOND,
@@ -41,7 +41,7 @@ def _look_up(table: Pointer, section: int, key: int) -> int:
     slot = key % MAP_SLOTS
     while table[section + 2 * slot] and table[section + 2 * slot] != key:
         slot = (slot + 1) % MAP_SLOTS
-    return np.int64(table[section + 2 * slot + 1])  # type: ignore[return-value]
+    return widen(table[section + 2 * slot + 1])
 
 
 @routine
@@ -72,7 +72,7 @@ def _unstretch(text: int, at: int, size: int, table: Pointer, origins: int) -> i
     while at < size:
         start = at
         code, at = read_code(text, at, size)
-        entry = np.int64(table[smaller(code, LAST_CODE)])
+        entry = widen(table[smaller(code, LAST_CODE)])
         kind = entry >> KIND_SHIFT
         stretches = (kind >= LATIN) & (kind != HAN) & (kind != KANA)
         run = run + 1 if stretches & (entry & LETTER_MASK == last) else 1
@@ -92,7 +92,7 @@ def _unstretch(text: int, at: int, size: int, table: Pointer, origins: int) -> i
     return written
 
 
-@routine
+@apart(INT, INT, INT, INT, INT, INT32S, INT, INT)
 def scrub(
     text: int, size: int, first: int, last_suspect: int, table: Pointer, out: int, origins: int
 ) -> int:
@@ -121,17 +121,17 @@ def scrub(
             if is_noise:
                 code, at = _SPACE, checked
 
-        entry = np.int64(table[smaller(code, LAST_CODE)])
+        entry = widen(table[smaller(code, LAST_CODE)])
         spelling = SPELLINGS + (entry & LETTER_MASK) if entry >> KIND_SHIFT == VARIANT else 0
         while True:
             if spelling:
-                code = np.int64(table[spelling])
+                code = widen(table[spelling])
                 spelling = spelling + 1 if table[spelling + 1] else 0
-                entry = np.int64(table[code])
+                entry = widen(table[code])
             if entry & COMPOSES_SECOND:
                 composed = _look_up(table, COMPOSITIONS, fold_key(last, code))
                 if composed:
-                    code, entry, written = composed, np.int64(table[composed]), last_start
+                    code, entry, written = composed, widen(table[composed]), last_start
             kind = entry >> KIND_SHIFT
             if kind != INVISIBLE and (kind != ACCENT or ACCENT <= last_kind <= LATIN):
                 last, last_start, last_kind = code, written, kind

@@ -33,10 +33,13 @@ def write_code(text: int, at: int, code: int) -> int:
     if code < 0x80:
         out[at] = code
         return at + 1
-    end = last = at + 2 + (code >= 0x800) + (code >= 0x10000)
-    while last > at + 1:
-        last -= 1
-        out[last] = 0x80 | code & 0x3F
-        code >>= 6
-    out[at] = 0xF00 >> (end - at) | code
-    return end
+    if code < 0x800:
+        out[at], out[at + 1] = 0xC0 | code >> 6, 0x80 | code & 0x3F
+        return at + 2
+    if code < 0x10000:
+        out[at] = 0xE0 | code >> 12
+    else:
+        out[at], out[at + 1] = 0xF0 | code >> 18, 0x80 | code >> 12 & 0x3F
+        at += 1
+    out[at + 1], out[at + 2] = 0x80 | code >> 6 & 0x3F, 0x80 | code & 0x3F
+    return at + 3

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -11,9 +11,17 @@ import numpy as np
 
 from polyglot_id.backend import ArrayBackend, Selector
 from polyglot_id.backends.polyglot.classify import JOB_RECORD, classify
+from polyglot_id.backends.polyglot.layout import MAX_LABELS
 from polyglot_id.backends.polyglot.model import Model
 from polyglot_id.backends.polyglot.plan import Plan
-from polyglot_id.backends.polyglot.room import JOB, SPANS, room
+from polyglot_id.backends.polyglot.room import (
+    JOB,
+    RANKED_CONFIDENCES,
+    RANKED_LABELS,
+    RUNNERS_UP,
+    SPANS,
+    room,
+)
 from polyglot_id.backends.polyglot.segments import BLOCK_CHARACTERS, find_spans
 from polyglot_id.jit import address_of, text_kernel
 from polyglot_id.languages import UNDETERMINED
@@ -76,8 +84,8 @@ class KernelSelector(Selector):
         labels = np.empty((len(batch), k), np.int32)
         confidences = np.empty((len(batch), k))
         data, starts, ends = batch.utf8()
-        columns = [np.ascontiguousarray(starts, np.int64), np.ascontiguousarray(ends, np.int64)]
-        addresses = map(address_of, (*columns, labels, confidences))
+        starts, ends = np.ascontiguousarray(starts, np.int64), np.ascontiguousarray(ends, np.int64)
+        addresses = [address_of(column) for column in (starts, ends, labels, confidences)]
         JOB_RECORD.pack_into(room.memory, JOB, address_of(data), len(batch), k, *addresses)
         self._classify(self._address, room.address, b"")
         return Detections(self._plan.labels, labels.ravel(), confidences.ravel())
@@ -86,6 +94,14 @@ class KernelSelector(Selector):
         utf8 = text.encode("utf-8", "surrogatepass") or b" "
         label, confidence = self._classify(self._address, room.address, utf8)
         return Detection(self._answers[label], confidence)
+
+    def rank_one(self, text: str, k: int) -> Iterable[Detection]:
+        k = min(k, MAX_LABELS)
+        struct.pack_into("q", room.memory, RUNNERS_UP, k - 1)
+        self.select_one(text)
+        labels = struct.unpack_from(f"{k}i", room.memory, RANKED_LABELS)
+        confidences = struct.unpack_from(f"{k}d", room.memory, RANKED_CONFIDENCES)
+        return map(Detection, map(self._answers.__getitem__, labels), confidences)
 
     def spans(self, text: str) -> list[Span]:
         spans = []

@@ -35,6 +35,7 @@ from polyglot_id.backends.polyglot.plan import (
 )
 from polyglot_id.backends.polyglot.room import CANDIDATES, CHOSEN, COSTS, SIGNAL_ROOM, STATE, TOTALS
 from polyglot_id.backends.polyglot.score import (
+    GLANCE,
     KIND,
     KNOWN,
     LISTED,
@@ -53,12 +54,17 @@ from polyglot_id.backends.polyglot.vectors import (
     store,
 )
 from polyglot_id.jit import Pointer, pointer, routine
-from polyglot_id.machine import larger, lowest_bit, smaller, without_lowest_bit
+from polyglot_id.machine import either, larger, lowest_bit, smaller, without_lowest_bit
 from polyglot_id.results import NO_LABEL
 
 # Labels further behind the best than this hold too little probability to count.
-MARGIN = 7 * STEPS_PER_NAT
+MARGIN = 6 * STEPS_PER_NAT
 _MOST_SPELLED = 48
+_ENOUGH_KNOWN = 12  # with this many known words, spelling more than a few adds little
+# A glance is enough if most of its words are known, and one language is alone in reach and
+# on average this close to each word's best label.
+_GLANCE_REGRET = STEPS_PER_NAT
+_LEAST_DOUBT = 1e-4
 
 # A candidate is a language: a record of float64s.
 _COLUMN, _WEIGHT, _MASS, _FAR_MASS = range(4)
@@ -147,21 +153,27 @@ def weigh(plan: Pointer, room: int, reach: int) -> tuple[int, float]:
     totals = pointer(room + TOTALS, np.uint16)
     surprise = totals[width + SURPRISE] + unknown * UNKNOWN_SURPRISE * STEPS_PER_NAT
 
-    # Spelling is slow, so it is skipped if the known words leave a single candidate.
-    spelled, settled = 0, known > unknown
+    # Spelling is slow, so it stops once the other words leave a single candidate.
+    spelled, wanted = 0, larger(smaller((unknown - known + 1) // 2, 2), 0)
+    most = either(known < _ENOUGH_KNOWN, unknown, smaller(unknown, known // 6))
+    if state[GLANCE] and 3 * unknown > known + unknown:
+        return 0, 0.0
     while True:
-        if not settled:
-            spelled = smaller(unknown, _MOST_SPELLED)
-            for number in range(spelled):
-                word = pointer(room + CHOSEN, np.int64)[number * unknown // spelled]
-                spelled_costs(plan, script, word, room)
-                for column in range(0, width, LANES):
-                    both = add(load(room + TOTALS, column), load(room + COSTS, column))
-                    store(room + TOTALS, column, both)
+        while spelled < smaller(wanted, _MOST_SPELLED):
+            word = pointer(room + CHOSEN, np.int64)[spelled * larger(unknown // _MOST_SPELLED, 1)]
+            spelled_costs(plan, script, word, room)
+            for column in range(0, width, LANES):
+                both = add(load(room + TOTALS, column), load(room + COSTS, column))
+                store(room + TOTALS, column, both)
+            spelled += 1
         found, top, total = _gather(plan, script, known + spelled, room, reach)
-        if not settled or not unknown or _contenders(room, found) <= 1:
+        alone = _contenders(room, found) <= 1
+        if state[GLANCE] and not (alone and totals[top] <= _GLANCE_REGRET * known):
+            return 0, 0.0
+        if alone or wanted >= most:
             break
-        settled = False
+        wanted = smaller(2 * wanted + 1, most)
+    state[GLANCE] = 0
     if not script[WORD_ROWS]:
         return found, 1 / total
 
@@ -175,8 +187,20 @@ def weigh(plan: Pointer, room: int, reach: int) -> tuple[int, float]:
     signals[familiarity.SKIPPED] = (unknown - spelled) / every
     signals[familiarity.UNSEEN] = label[UNSEEN]
     signals[familiarity.PRIOR] = label[PRIOR]
-    doubt = np.exp(-log_odds(pointer(plan[FAMILIARITY], np.float64), signals))
+    doubt = np.exp(-log_odds(pointer(plan[FAMILIARITY], np.float64), signals)) + _LEAST_DOUBT
+    if reach > MARGIN:
+        _fit_far_masses(room, found, doubt * total)
     return found, 1 / (total * (1 + doubt))
+
+
+@routine
+def _fit_far_masses(room: int, count: int, spare: float) -> None:
+    """Candidates past the margin are no part of the total, so they share what doubt leaves."""
+    candidates, far = pointer(room + CANDIDATES, np.float64), 0.0
+    for at in range(0, count * _CANDIDATE_FIELDS, _CANDIDATE_FIELDS):
+        far += 0.0 if candidates[at + _MASS] else candidates[at + _FAR_MASS]
+    for at in range(0, count * _CANDIDATE_FIELDS, _CANDIDATE_FIELDS):
+        candidates[at + _FAR_MASS] /= 1 + far / spare
 
 
 @routine

@@ -93,7 +93,7 @@ class Model:
             f"{number}.{group}.{name}": _padded(array)
             for number, script in enumerate(self.scripts)
             for group, tables in zip(("words", "grams"), script.tables or (), strict=False)
-            for name, array in tables._asdict().items()
+            for name, array in zip(GramTables._fields, tables, strict=False)
         }
         content = {"labels": [s.labels for s in self.scripts], "settings": asdict(self.settings)}
         content = json.loads(json.dumps(content))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -77,7 +79,7 @@ class Plan:
         settings = model.settings
         damping = np.maximum(np.arange(MAX_WORDS + 1), 1) ** -float(settings.damping)
         self._model = model  # the records point into its tables
-        self._arrays = [
+        self._arrays: list[NDArray[Any]] = [
             characters.TABLE,
             scripts,
             prior_costs,

@@ -15,7 +15,8 @@ ROWS, CHOSEN, SAMPLE, TEXT_BYTES = lay_out(_end, 8 * MAX_WORDS + 64, 8 * MAX_WOR
 
 # A batch has this many texts under way at once, each in a room of TEXT_BYTES.
 STAGES = 3
-JOB, _end = lay_out(STAGES * TEXT_BYTES, 128)
+JOB, RUNNERS_UP, _end = lay_out(STAGES * TEXT_BYTES, 128, 64)
+RANKED_LABELS, RANKED_CONFIDENCES, _end = lay_out(_end, 4 * MAX_WIDTH, 8 * MAX_WIDTH)
 # Spans work in the first of those, and in these.
 SEARCH, ORIGINS, _end = lay_out(_end, SEARCH_BYTES, 8 * MAX_SCRUBBED)
 SCRIPT_SEGMENTS, LABEL_SEGMENTS, SPANS, _end = lay_out(

@@ -31,15 +31,17 @@ from polyglot_id.backends.polyglot.vectors import (
     store,
 )
 from polyglot_id.jit import Pointer, pointer, routine
-from polyglot_id.machine import byte, larger, prefetch
+from polyglot_id.machine import byte, larger, prefetch, smaller
 from polyglot_id.text.characters import LATIN
 from polyglot_id.text.reader import WORD_WEIGHT, read_letters
 from polyglot_id.text.room import FOLDED, WORDS
-from polyglot_id.text.words import END, FIELDS, KEY, SCRIPT, START
+from polyglot_id.text.words import END, FIELDS, SCRIPT, START, word_key
 
-# A room's STATE: the script being scored, and how many words were read, listed and known.
-KIND, READ, LISTED, KNOWN = range(4)
+# A room's STATE: the script being scored; how many words were read, listed and known; and
+# whether the list is a glance at the text, which `weigh` clears if that was enough.
+KIND, READ, LISTED, KNOWN, GLANCE = range(5)
 
+_LONGEST_NAME = 5  # words
 _NEAR, _MIDDLE, _FAR = (STEPS_PER_NAT * knot for knot in SPELLING_KNOTS)
 
 
@@ -65,43 +67,55 @@ def word_row(script: Pointer, key: int) -> int:
 
 
 @routine
-def latin_weight(plan: Pointer, words: Pointer, count: int) -> int:
-    """How much of a mixed text its Latin words make up. Names and brands count for little."""
-    script, weight = script_record(plan, LATIN), 0
-    for word in range(0, count * FIELDS, FIELDS):
-        if words[word + SCRIPT] == LATIN:
-            if script[WORD_ROWS] and words[word + END] - words[word + START] > 1:
-                weight += byte(word_row(script, words[word + KEY]), script[WIDTH] + TEXT_SHARE)
-            else:
-                weight += WORD_WEIGHT // 3
-    return weight
+def latin_share(plan: Pointer, room: int, word: int) -> int:
+    """How much of a mixed text a Latin word makes up. Names and brands count for little."""
+    script, words = script_record(plan, LATIN), pointer(room + WORDS, np.int64)
+    if script[WORD_ROWS] and words[word + END] - words[word + START] > 1:
+        return byte(word_row(script, word_key(room, words, word)), script[WIDTH] + TEXT_SHARE)
+    return WORD_WEIGHT // 3
 
 
 @routine
-def choose_words(plan: Pointer, kind: int, first: int, count: int, room: int) -> None:
-    """List the words of one script among `count` from `first`, and prefetch their buckets."""
+def latin_weight(plan: Pointer, room: int, count: int) -> int:
+    """The same for all of a text's Latin words."""
+    words = pointer(room + WORDS, np.int64)
+    weight = heaviest = latin_words = 0
+    for word in range(0, count * FIELDS, FIELDS):
+        if words[word + SCRIPT] == LATIN:
+            share = latin_share(plan, room, word)
+            if share <= WORD_WEIGHT:  # only common words show that there is a sentence
+                share = smaller(share, WORD_WEIGHT // 2)
+            weight, heaviest, latin_words = weight + share, larger(heaviest, share), latin_words + 1
+    # One common word may be part of a name, as Pro is. Many words are text, however rare.
+    return larger((weight - heaviest) * 5 // 8, (latin_words - _LONGEST_NAME) * WORD_WEIGHT)
+
+
+@routine
+def choose_words(plan: Pointer, kind: int, first: int, count: int, stride: int, room: int) -> None:
+    """List every `stride`th of `count` words that is in one script, and prefetch its bucket."""
     script, words = script_record(plan, kind), pointer(room + WORDS, np.int64)
     chosen, state = pointer(room + CHOSEN, np.int64), pointer(room + STATE, np.int64)
-    step = FIELDS * (count // MAX_WORDS + 1 | 1)  # odd, as Han characters and pairs alternate
+    step = FIELDS * larger(stride, count // MAX_WORDS + 1 | 1)
     word, listed = first * FIELDS, 0
     while script[WORD_ROWS] and word < (first + count) * FIELDS:
         chosen[listed] = word
+        pointer(room + ROWS, np.int64)[listed] = key = word_key(room, words, word)
         listed += words[word + SCRIPT] == kind
-        prefetch(word_bucket(script, words[word + KEY]))
+        prefetch(word_bucket(script, key))
         word += step
-    state[KIND], state[READ], state[LISTED] = kind, count, listed
+    state[KIND], state[READ], state[LISTED], state[GLANCE] = kind, count, listed, 0
 
 
 @routine
 def find_rows(plan: Pointer, room: int) -> None:
-    """List and prefetch the rows of the known words. The unknown words stay in CHOSEN."""
+    """Swap the keys in ROWS for the known words' rows, and leave the unknown words in CHOSEN."""
     rows, chosen = pointer(room + ROWS, np.int64), pointer(room + CHOSEN, np.int64)
-    words, state = pointer(room + WORDS, np.int64), pointer(room + STATE, np.int64)
+    state = pointer(room + STATE, np.int64)
     script = script_record(plan, state[KIND])
     width, unknown_row, known = script[WIDTH], script[WORD_ROWS], 0
     for number in range(state[LISTED]):
         word = chosen[number]
-        rows[known] = row = word_row(script, words[word + KEY])
+        rows[known] = row = word_row(script, rows[number])
         prefetch_row(row, width)
         chosen[number - known] = word
         known += row != unknown_row
@@ -124,7 +138,7 @@ def spelled_costs(plan: Pointer, script: Pointer, word: int, room: int) -> None:
     """Write an unknown word's costs to COSTS, from its spelling."""
     words, letters = pointer(room + WORDS, np.int64), pointer(room + LETTERS, np.int32)
     table, slopes = pointer(plan[CHARACTERS], np.int32), pointer(plan[SLOPES], np.int64)
-    length = read_letters(room + FOLDED, words[word + START], words[word + END], table, letters)
+    length = read_letters(room + FOLDED, words, word, table, letters)
     spell(script, letters, length, room + SPELLING, room + COSTS)
     for column in range(0, script[WIDTH], LANES):
         costs = load(room + COSTS, column)

@@ -9,6 +9,7 @@ from polyglot_id.backends.polyglot.layout import (
     FIRST_COLUMN,
     LANES,
     STEPS_PER_NAT,
+    TEXT_SHARE,
     WIDTH,
     WORD_ROWS,
 )
@@ -32,7 +33,7 @@ from polyglot_id.backends.polyglot.room import (
 from polyglot_id.backends.polyglot.score import (
     choose_words,
     find_rows,
-    latin_weight,
+    latin_share,
     script_record,
     spelled_costs,
     word_bucket,
@@ -55,7 +56,7 @@ from polyglot_id.text.characters import HAN, HANGUL, KIND_SHIFT, LAST_CODE, LATI
 from polyglot_id.text.reader import UNCHANGED, read_words, word_weight
 from polyglot_id.text.room import FOLDED, WORDS
 from polyglot_id.text.utf8 import read_code
-from polyglot_id.text.words import END, FIELDS, KEY, MIXES_SCRIPTS, NEEDS_SCRUB, SCRIPT, START
+from polyglot_id.text.words import END, FIELDS, MIXES_SCRIPTS, NEEDS_SCRUB, SCRIPT, START, word_key
 
 BLOCK_CHARACTERS = 8192
 """The most that one call reads. Its words then fit the search's 16-bit steps."""
@@ -64,16 +65,21 @@ SPAN_FIELDS = 4  # start, end, label and confidence, as float64s
 
 # The cost of a change between two words, by what lies between them: a space, a comma or the
 # like, or the end of a sentence. Scripts are costed in word weights, labels in steps.
-_SCRIPT_SWITCH = (30, 14, 8)
-_LABEL_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (7.0, 5.5, 3.0))
+_SCRIPT_SWITCH = (32, 16, 12)
+_LABEL_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (7.25, 6.0, 3.0))
 # Once a text is known to mix some languages, it changes between them more readily.
-_REPEAT_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (2.0, 1.5, 0.5))
-# Small differences add up between close languages, and large ones come from single names.
-_IGNORED_COST, _HIGHEST_COST = STEPS_PER_NAT // 2, 7 * STEPS_PER_NAT
+_REPEAT_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (2.5, 1.5, 0.5))
+# Small differences would add up between close languages.
+_IGNORED_COST = STEPS_PER_NAT // 4
+# The most that a word can cost rises with its TEXT_SHARE: "the" marks a change, a name does not.
+_NAME_COST, _COST_A_SHARE = 2 * STEPS_PER_NAT, 4
+_REPEAT_SHARE = 24  # for every word, once the languages are known
 # A span this short keeps the label that its surroundings gave it.
 _FEW_WORDS = 8
 
 _SPACE = ord(" ")
+_is_space = is_among(map(ord, " \xa0"))
+_is_spaced = is_among(map(ord, "?!:;»"))  # French puts a space before these
 _is_gap = is_among(map(ord, " \xa0\u3000<>@#&"))
 _ends_sentence = is_among(map(ord, ".!?\n。！？؟।…"))
 
@@ -106,7 +112,7 @@ def _split_by_script(plan: Pointer, text: int, words: Pointer, count: int, room:
         kind = words[word + SCRIPT]
         weight = word_weight(words, word)
         if kind == LATIN:
-            weight = latin_weight(plan, pointer(room + WORDS + 8 * word, np.int64), 1)
+            weight = latin_share(plan, room, word)
         for lane in range(present):
             hanja = kind == HAN and kinds[lane] == HANGUL
             cost = 0 if kinds[lane] == kind else weight // 3 if hanja else weight
@@ -137,25 +143,29 @@ def _split_by_label(
         entry = add(load(plan[PRIOR_COSTS], first + column), load(plan[BLOCKED], first + column))
         store(search + ENTRY_COSTS, column, entry)
     switch_costs, found = _LABEL_SWITCH, 1
-    for _ in range(2):
+    for repeat in range(2):
         for step in range(count):
             word = step * FIELDS
-            prefetch(word_bucket(script, words[smaller(step + 4, count - 1) * FIELDS + KEY]))
-            row = word_row(script, words[word + KEY])
+            prefetch(
+                word_bucket(script, word_key(room, words, smaller(step + 4, count - 1) * FIELDS))
+            )
+            row = word_row(script, word_key(room, words, word))
             unknown = row == script[WORD_ROWS]
             # A word in another script is unknown, and left unspelled it costs every label 0.
             spelled = unknown and words[word + SCRIPT] == kind
             if spelled:
                 spelled_costs(plan, script, first_word * FIELDS + word, room)
+            share = _REPEAT_SHARE if repeat else byte(row, width + TEXT_SHARE)
+            highest = filled(_NAME_COST + _COST_A_SHARE * share)
             for column in range(0, width, LANES):
                 costs = load(room + COSTS, column) if spelled else load_bytes(row, column)
-                costs = minimum(subtract(costs, filled(_IGNORED_COST)), filled(_HIGHEST_COST))
+                costs = minimum(subtract(costs, filled(_IGNORED_COST)), highest)
                 store(search + WORD_COSTS, column, costs)
             advance(
                 search, width, step, switch_costs[_break_before(text, words, word) if step else 0]
             )
         found = trace(search, count, segments)
-        if found == 1 or switch_costs[0] == _REPEAT_SWITCH[0]:
+        if found == 1 or repeat:
             break
         switch_costs = _REPEAT_SWITCH
         for column in range(0, width, LANES):
@@ -170,7 +180,7 @@ def _identify(
     plan: Pointer, kind: int, first: int, count: int, room: int, column: int
 ) -> tuple[int, float]:
     """The label and confidence of some words. If `column` is not -1, it decides the label."""
-    choose_words(plan, kind, first, count, room)
+    choose_words(plan, kind, first, count, 1, room)
     find_rows(plan, room)
     found, factor = weigh(plan, room, MARGIN if column < 0 else NEVER)
     label, mass = take_best(plan, room, found)
@@ -207,7 +217,10 @@ def _to_characters(text: int, size: int, table: Pointer, spans: Pointer, count: 
             at += 1
         while at < size:
             code, after = read_code(text, at, size)
-            if not _is_punctuation(table, code):
+            spaced = (
+                _is_space(code) and after < size and _is_spaced(read_code(text, after, size)[0])
+            )
+            if not (spaced or _is_punctuation(table, code)):
                 break
             at, characters = after, characters + 1
         spans[span], spans[span + 1] = start, characters

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numba import types
 
 from polyglot_id.backends.polyglot.buckets import BUCKET_BYTES, MISSING, bucket_number, find
 from polyglot_id.backends.polyglot.layout import (
@@ -29,8 +30,8 @@ from polyglot_id.backends.polyglot.vectors import (
     store,
     subtract,
 )
-from polyglot_id.jit import Pointer, pointer, routine
-from polyglot_id.machine import byte, prefetch, product, smaller
+from polyglot_id.jit import INT, INT32S, INT64S, Pointer, apart, pointer, routine
+from polyglot_id.machine import byte, prefetch, product, smaller, widen
 from polyglot_id.text.reader import MAX_LETTERS
 
 EMPTY_KEY = 0x2545F4914F6CDD1D
@@ -44,11 +45,18 @@ _HEADROOM = 0x4000  # postings subtract, and costs are unsigned
 @routine
 def extend_key(key: int, letter: int) -> int:
     """The key of an n-gram with one more letter."""
-    extended: int = product(key ^ letter, _KEY_FACTOR)
-    return extended
+    return product(key ^ letter, _KEY_FACTOR)
 
 
 @routine
+def prefetch_row(row: int, width: int) -> None:
+    prefetch(row)
+    if width > 64:
+        prefetch(row + 64)
+        prefetch(row + 128)
+
+
+@apart(types.void, INT64S, INT32S, INT, INT, INT)
 def spell(script: Pointer, letters: Pointer, length: int, room: int, costs: int) -> None:
     """Write to `costs` how far each label is behind the one that spells the word best.
 
@@ -58,7 +66,7 @@ def spell(script: Pointer, letters: Pointer, length: int, room: int, costs: int)
     rows, lists = pointer(room + 16 * _GRAMS, np.int64), pointer(room + 24 * _GRAMS, np.int64)
     width, row_count = script[WIDTH], script[GRAM_ROW_COUNT]
     table, bucket_count = script[GRAM_BUCKETS], script[GRAM_BUCKET_COUNT]
-    positions = length + 1
+    positions = length + 1 if length else 0
 
     # keys[ORDER * p + n] is the (n + 1)-gram that ends at position p; the opening is position 0.
     for order in range(ORDER):
@@ -95,7 +103,7 @@ def spell(script: Pointer, letters: Pointer, length: int, room: int, costs: int)
     for found in range(lists_found):
         place, weight = lists[found], 0
         while not weight & 1:
-            weight = np.int64(pointer(place, np.int8)[1])
+            weight = widen(pointer(place, np.int8)[1])
             each[byte(place, 0)] -= weight & -2
             place += 2
 
@@ -109,11 +117,3 @@ def spell(script: Pointer, letters: Pointer, length: int, room: int, costs: int)
     lowest = filled(least(lowest))
     for column in range(0, width, LANES):
         store(costs, column, subtract(load(costs, column), lowest))
-
-
-@routine
-def prefetch_row(row: int, width: int) -> None:
-    prefetch(row)
-    if width > 64:
-        prefetch(row + 64)
-        prefetch(row + 128)

@@ -14,18 +14,19 @@ from numba import types
 from numba.extending import models, register_model
 
 from polyglot_id.backends.polyglot.layout import BUCKET_SLOTS, LANES
-from polyglot_id.machine import I8, I16, I32, I64, INT, as_bits, call, operation, repeat
+from polyglot_id.jit import INT
+from polyglot_id.machine import I8, I16, I32, I64, as_bits, call, operation, repeat
 
 _COSTS = ir.VectorType(I16, LANES)
 
 
-class _VectorType(types.Type):  # type: ignore[misc]
+class _VectorType(types.Type):
     def __init__(self) -> None:
         super().__init__("polyglot_id.vector")
 
 
 @register_model(_VectorType)
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _COSTS)
 

@@ -17,7 +17,7 @@ from polyglot_id.backends.polyglot.vectors import (
     subtract,
 )
 from polyglot_id.jit import Pointer, pointer, routine
-from polyglot_id.machine import lowest_bit, smaller
+from polyglot_id.machine import lowest_bit, smaller, widen
 
 # A search's memory, by byte offset. The caller fills ENTRY_COSTS once, and WORD_COSTS each step.
 ENTRY_COSTS, WORD_COSTS, _PATHS, _OPENINGS, _TRAIL = range(0, 10 * MAX_WIDTH, 2 * MAX_WIDTH)
@@ -57,6 +57,6 @@ def trace(search: int, steps: int, segments: Pointer) -> int:
     count = 0
     while steps:
         segments[2 * count] = trail[2 * steps - 2]
-        segments[2 * count + 1] = steps = smaller(np.int64(trail[2 * steps - 1]), steps - 1)
+        segments[2 * count + 1] = steps = smaller(widen(trail[2 * steps - 1]), steps - 1)
         count += 1
     return count

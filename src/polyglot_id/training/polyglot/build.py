@@ -23,7 +23,7 @@ from polyglot_id.training.polyglot.calibration import ALWAYS_FAMILIAR, fit_famil
 from polyglot_id.training.polyglot.corpus import Material
 from polyglot_id.training.polyglot.evidence import Evidence
 from polyglot_id.training.polyglot.examples import Examples, make_examples
-from polyglot_id.training.polyglot.held_back import HeldBack, draw_cuts, hold_back
+from polyglot_id.training.polyglot.held_back import DRAWN_PRIOR, HeldBack, draw_cuts, hold_back
 from polyglot_id.training.polyglot.lexicon import Lexicon, count_source, mix_sources
 from polyglot_id.training.polyglot.weigher import Weigher
 from polyglot_id.training.polyglot.word_tables import (
@@ -33,15 +33,17 @@ from polyglot_id.training.polyglot.word_tables import (
     score_words,
 )
 
-_MODEL_BYTES = 47_800_000
-_WORD_ROWS = 3600  # times the square root of a script's number of labels
+_MODEL_BYTES = 47_950_000
+_WORD_ROWS = 4200  # times the square root of a script's number of labels
 # Words offered for each slot: when space is short, the least valuable overflow their buckets.
 _TIGHT_LOAD, _ROOMY_LOAD = 1.1, 0.5
-_WEIGHER_CUTS, _WEIGHER_EPOCHS, _FEWEST_EXAMPLES = 300_000, 6, 2000
+_WEIGHER_CUTS, _WEIGHER_EPOCHS, _FEWEST_EXAMPLES = 700_000, 8, 2000
 _CALIBRATION_CUTS = 200_000
 # The trial leaves out one in this many of the smaller languages, to stand for unknown ones.
-_STRANGER_RATIO, _STRANGER_PRIOR, _FEWEST_FOR_STRANGERS = 9, 2.5, 50
-_STRANGER_SHARE = 0.04  # of the calibration text
+_STRANGER_RATIO, _STRANGER_PRIOR, _FEWEST_FOR_STRANGERS = 9, 1.5, 50
+_STRANGER_SHARE = 0.01  # of the calibration text
+# Cuts are drawn more evenly than the priors expect. This much of the prior makes up the rest.
+_UNDRAWN_PRIOR = 1 - DRAWN_PRIOR
 
 Progress = Callable[..., Iterable[Any]]
 
@@ -76,7 +78,7 @@ class _Group:
         return int(_WORD_ROWS * len(self.entries) ** 0.5)
 
     def pack(self, words: ScoredWords, least_worth: float, load: float, rows: int) -> Script:
-        tables = pack_words(words, self.evidence.importance, least_worth, load, rows)
+        tables = pack_words(words, self.evidence.priors, least_worth, load, rows)
         labels = [_label(entry.material, entry.lexicon) for entry in self.entries]
         return Script(labels, (tables, self.evidence.grams))
 
@@ -202,7 +204,7 @@ def _calibrate(
     least_worth: float,
     progress: Progress,
 ) -> list[float]:
-    scripts, texts, languages, strange = [], [], [], []
+    scripts, texts, languages, priors, strange = [], [], [], [], []
     for group in progress(groups, "Calibrating"):
         entries = group.entries + [e for e in strangers if e.material.script == group.script]
         held = [entry.held for entry in entries]
@@ -213,6 +215,9 @@ def _calibrate(
         scripts.append(group.pack(words, least_worth, _ROOMY_LOAD, 250_000))
         texts += cuts.strings(group.script)
         languages += [entries[label].material.label.language for label in cuts.labels]
+        priors += [entries[label].material.prior for label in cuts.labels]
         strange += (cuts.labels >= len(group.entries)).tolist()
-    weights = np.where(strange, _STRANGER_SHARE * len(texts) / max(sum(strange), 1), 1.0)
+    weights = np.exp(_UNDRAWN_PRIOR * np.array(priors))
+    weights *= len(texts) / max(weights.sum(), 1)
+    weights[np.array(strange, np.bool_)] = _STRANGER_SHARE * len(texts) / max(sum(strange), 1)
     return fit_familiarity(Model(scripts, settings), texts, languages, weights)

@@ -24,44 +24,6 @@ from polyglot_id.training.polyglot.priors import corpus_prior
 
 # Word lists that serve several labels and are no label of their own.
 _SHARED_LISTS = dict.fromkeys(("bos_Latn", "hrv_Latn", "srp_Latn"), "hbs_Latn")
-_CYRILLIC = "абвгдђежзијклљмнњопрстћуфхцчџш"
-_LATIN = [
-    "a",
-    "b",
-    "v",
-    "g",
-    "d",
-    "đ",
-    "e",
-    "ž",
-    "z",
-    "i",
-    "j",
-    "k",
-    "l",
-    "lj",
-    "m",
-    "n",
-    "nj",
-    "o",
-    "p",
-    "r",
-    "s",
-    "t",
-    "ć",
-    "u",
-    "f",
-    "h",
-    "c",
-    "č",
-    "dž",
-    "š",
-]
-_SERBIAN = {
-    ord(case(cyrillic)): case(latin)
-    for cyrillic, latin in zip(_CYRILLIC, _LATIN, strict=True)
-    for case in (str.lower, str.title)
-}
 _SOME_WORDS = re.compile(r"(?:[^ ]+ ?){1,200}")  # a line of a list can outgrow a text
 # A user's label gets a model in each script that this share of its texts are in.
 _LEAST_SCRIPT_SHARE = 0.02
@@ -91,30 +53,14 @@ def read_corpus(folder: Path) -> list[Material]:
         rows = list(csv.DictReader(lines, delimiter="\t"))
     if not rows or not {"label", "language", "script"} <= rows[0].keys():
         raise DataError(f"{folder}/languages.tsv needs the columns label, language and script.")
-    materials = {
-        row["label"]: _read_label(folder, row["label"], Label(row["language"], row["script"]))
-        for row in rows
-    }
-    if {"srp_Cyrl", "srp_Latn"} <= materials.keys():
-        _add_romanised(materials["srp_Cyrl"], materials["srp_Latn"])
-    return list(materials.values())
-
-
-def _add_romanised(cyrillic: Material, latin: Material) -> None:
-    """Serbian in Cyrillic is surely Serbian, while its Latin sources hold some Croatian."""
-    for source, lines in cyrillic.sentences.items():
-        if source not in latin.sentences:
-            latin.sentences[source] = [line.translate(_SERBIAN) for line in lines]
-    for source, (lines, frequencies) in cyrillic.word_lists.items():
-        romanised = [line.translate(_SERBIAN) for line in lines]
-        latin.word_lists[f"romanised {source}"] = romanised, frequencies
+    return [_read_label(folder, r["label"], Label(r["language"], r["script"])) for r in rows]
 
 
 def _read_label(folder: Path, name: str, label: Label) -> Material:
     sentences = defaultdict(list)
     for source, sentence in _rows(folder / "sentences" / f"{name}.tsv.xz", 2):
         sentences[source].append(sentence)
-    lists = defaultdict(list)
+    lists: dict[str, list[tuple[str, float]]] = defaultdict(list)
     for stem in filter(None, (name, _SHARED_LISTS.get(name))):
         for source, per_billion, words in _rows(folder / "words" / f"{stem}.tsv.xz", 3):
             lines = (match[0] for match in _SOME_WORDS.finditer(words))
@@ -151,8 +97,8 @@ def group_texts(texts: Sequence[str], labels: Sequence[str]) -> list[Material]:
     tags = {label: find_tag(label) or Tag(label) for label in set(labels)}
     cleaned = (row for batch in batches(texts) for row in zip(*clean(batch), strict=True))
     groups: dict[Label, list[str]] = defaultdict(list)
-    for label, (text, script) in zip(labels, cleaned, strict=True):
-        language, named = tags[label]
+    for spelling, (text, script) in zip(labels, cleaned, strict=True):
+        language, named = tags[spelling]
         if script == "Hani":
             script = "Jpan" if language == "ja" else han_script(text)
             script = named if named in ("Hans", "Hant") else script

@@ -19,8 +19,8 @@ from polyglot_id.training.polyglot.spelling import fit_spelling
 from polyglot_id.training.polyglot.tokens import Words, offsets_of, ranges
 
 Matrix = NDArray[np.float32]
-FEATURES = 20
-_SPELLING_WORDS = 120_000
+FEATURES = 17
+_SPELLING_WORDS = 400_000
 # The n-grams of a script's likeliest label. Few rivals are told apart with few n-grams.
 _MOST_GRAMS, _GRAMS_A_RIVAL = 60_000, 1000
 _GRAM_ROWS = 1000  # times the square root of the number of labels
@@ -29,25 +29,21 @@ _TINY = np.float32(1e-12)
 
 @dataclass(frozen=True)
 class Features:
-    """For some known words: `pairs[f, word, label]`, `words[word, f]` and `labels[label, f]`."""
+    """For some known words: `pairs[f, word, label]` and `words[word, f]`."""
 
     base: Matrix  # the score that the weigher corrects, in nats behind the best label
     pairs: Matrix
     words: Matrix
-    labels: Matrix
     spelling: Matrix  # by word and label: nats behind the label that spells it best
     surprise: Matrix  # by word: -log of its probability where it is likeliest
+    native: Matrix  # by word: near 0 for a name, 0.5 for English, which all scripts borrow, else 1
     commonness: Matrix  # by word: its log-probability, discounted in smaller languages
 
     def inputs(self, words: NDArray[np.int64], labels: NDArray[np.int64]) -> Matrix:
         """The features of the pairs of `words` and `labels`, which broadcast together."""
-        shape = np.broadcast_shapes(words.shape, labels.shape)
-        inputs = np.empty((*shape, FEATURES), np.float32)
-        pairs, per_word = len(self.pairs), self.words.shape[-1]
-        inputs[..., :pairs] = np.moveaxis(self.pairs[:, words, labels], 0, -1)
-        inputs[..., pairs : pairs + per_word] = self.words[words]
-        inputs[..., pairs + per_word :] = self.labels[labels]
-        return inputs
+        by_pair = np.moveaxis(self.pairs[:, words, labels], 0, -1)
+        by_word = np.broadcast_to(self.words[words], (*by_pair.shape[:-1], self.words.shape[1]))
+        return np.concatenate([by_pair, by_word], axis=-1)
 
 
 class Evidence:
@@ -58,10 +54,6 @@ class Evidence:
         self.width = layout.row_width(len(lexicons))
         self.unseen = np.array([lexicon.unseen for lexicon in lexicons], np.float32)
         self._sizes = np.log([min(lexicon.size, 3e7) for lexicon in lexicons]).astype(np.float32)
-        diversity = np.log([lexicon.diversity for lexicon in lexicons])
-        self._label_features = np.stack(
-            [(self._sizes - 13) / 2, diversity - 1, np.log(self.unseen) + 2.5], axis=1
-        ).astype(np.float32)
         self.grams = self._fit_grams(lexicons)
 
         self.words, places = Words.concat([lexicon.words for lexicon in lexicons]).distinct()
@@ -92,8 +84,8 @@ class Evidence:
         rows = int(_GRAM_ROWS * len(lexicons) ** 0.5)
         models = []
         for lexicon, importance in zip(lexicons, self.importance, strict=True):
-            chosen = np.arange(min(len(lexicon.words), _SPELLING_WORDS))
-            weights = lexicon.probabilities[chosen] ** 0.2 * lexicon.breadth[chosen] ** 0.3
+            chosen = np.flatnonzero(lexicon.words.lengths)[:_SPELLING_WORDS]
+            weights = lexicon.probabilities[chosen] ** 0.1  # unknown words are like rare ones
             size = int(grams * importance**0.5)
             models.append(fit_spelling(lexicon.words.take(chosen), weights, size))
         return pack_grams(models, np.log(self.unseen), self.importance, self.width, rows)
@@ -155,6 +147,7 @@ class Evidence:
         behind = scores - top
         log_own, log_nearby = np.log(own + _TINY), np.log(nearby + _TINY)
         weighted = (own * self.importance).max(axis=1)
+        lower_case = (self._cased[rows] - self._capitalised[rows]) / (self._cased[rows] + 0.02)
         pairs = [
             np.maximum(behind, -18) / 4 + 1,
             held.astype(np.float32),
@@ -180,9 +173,9 @@ class Evidence:
             np.log(np.exp(behind) + np.float32(np.exp(-10))),
             np.stack(pairs, dtype=np.float32),
             np.stack(per_word, axis=1, dtype=np.float32),
-            self._label_features,
             spelling,
             -top[:, 0],
+            np.where(behind[:, self.priors.argmax()] > -2.5, lower_case / 2, lower_case),
             np.log(weighted),
         )
 

@@ -21,8 +21,9 @@ _HELD_SOURCES = (
     *("exams", "dslcc_v1", "told_br", "ud"),
 )
 _LEAST_KEPT = 0.4
+DRAWN_PRIOR = 0.4  # labels are drawn by this power of their prior odds
 _NEW_DOMAIN_WEIGHT = 3.0
-_NAMED_SHARE = 0.3
+_NAMED_SHARE = 0.12
 # Words in a cut, and the chance of each.
 _LENGTHS = {1: 0.2, 2: 0.18, 3: 0.1, 5: 0.12, 9: 0.12, 16: 0.13, 40: 0.15}
 
@@ -55,14 +56,14 @@ def hold_back(material: Material) -> tuple[Material, HeldBack]:
             kept[source] = lines[len(held) :]
         sentences += held
         weights += [weight] * len(held)
-    share = np.exp(0.4 * material.prior) * min(len(sentences) / 300, 1)
+    share = np.exp(DRAWN_PRIOR * material.prior) * min(len(sentences) / 300, 1)
     share *= 1 if _NEW_DOMAIN_WEIGHT in weights else 0.4
     return replace(material, sentences=kept), HeldBack(sentences, weights, float(share))
 
 
 @dataclass(frozen=True)
 class Cuts:
-    """Text `i` is the words from `offsets[i]` to `offsets[i + 1]`, and has the label `labels[i]`."""
+    """Text `i` is the words from `offsets[i]` to `offsets[i + 1]`, in the label `labels[i]`."""
 
     words: Words
     offsets: NDArray[np.int64]
@@ -70,9 +71,7 @@ class Cuts:
 
     def strings(self, script: int) -> list[str]:
         words, bounds = self.words.strings(), self.offsets.tolist()
-        gap = " "
-        if script == HAN:  # pairs repeat their characters
-            gap, words = "", [word if len(word) == 1 else "" for word in words]
+        gap = "" if script == HAN else " "
         return [gap.join(words[start:end]).replace("' ", "'") for start, end in pairwise(bounds)]
 
 

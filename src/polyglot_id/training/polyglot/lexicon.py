@@ -19,7 +19,6 @@ _SOURCE_FACTORS = {
     "wordfreq": 2.0,  # itself a mix of many domains
     "overflow": 2.5,  # likewise
     "tesseract": 0.6,  # noisy
-    "shared": 0.2,  # fills in rare words, but blurs the languages that share it
     **dict.fromkeys(("ha_intents", "wikipedia_app", "firefox_l10n", "ebible", "bible_corpus"), 0.5),
 }
 _DISCOUNT = 0.6  # off each count; what it frees goes to unseen words
@@ -76,7 +75,6 @@ class Lexicon:
     capitalised: NDArray[np.float64]
     unseen: float  # the probability of a word that is not here
     size: float  # how many words it rests on
-    diversity: float  # how many sources, in effect
 
     @property
     def entropy(self) -> float:
@@ -113,7 +111,6 @@ def mix_sources(sources: Sequence[Source]) -> Lexicon:
         capitalised,
         unseen,
         sum(source.size for source in sources),
-        1 / float(np.square(weights).sum()),
     )
 
 
@@ -137,9 +134,9 @@ def _with_unaccented(
 
 
 @cache
-def _unaccent() -> dict[int, str | None]:
+def _unaccent() -> dict[int, str | int | None]:
     """Latin and Greek letters without accents, and the usual stand-ins on other keyboards."""
-    table: dict[int, str | None] = dict.fromkeys(range(0x300, 0x370))
+    table: dict[int, str | int | None] = dict.fromkeys(range(0x300, 0x370))
     for code in (*range(0xC0, 0x250), *range(0x386, 0x3CF), *range(0x1E00, 0x1F00)):
         table[code] = unicodedata.normalize("NFD", chr(code))[0]
     table |= str.maketrans("ıđłøħəɛɔɓɗƙёیک", "idloheeobdkеيك")

@@ -16,7 +16,7 @@ from polyglot_id.backends.polyglot.spell import EMPTY_KEY, extend_key
 from polyglot_id.jit import kernel
 from polyglot_id.training.polyglot.tokens import Words
 
-_DISCOUNT = 0.85
+_DISCOUNT = 0.8
 _ALPHABET = 2000  # how many characters share the probability of one never seen
 _ROOT, _OPENING = 0, 1
 

@@ -17,7 +17,7 @@ from polyglot_id.text.characters import CHANGES_CASE, LAST_CODE, TABLE_ADDRESS
 from polyglot_id.text.reader import UNCHANGED, read_letters, read_words
 from polyglot_id.text.room import GROWTH, SCRUBBED, WORDS, reading_room
 from polyglot_id.text.utf8 import read_code
-from polyglot_id.text.words import END, FIELDS, KEY, NEEDS_SCRUB, SCRIPT, START
+from polyglot_id.text.words import END, FIELDS, NEEDS_SCRUB, SCRIPT, START, word_key
 
 _LINES_A_CALL = 2048
 
@@ -132,8 +132,8 @@ def _tokenize(
         for word in range(0, count * FIELDS, FIELDS):
             start, end = words[word + START], words[word + END]
             letters = pointer(start_of(found_letters) + 4 * used, np.int32)
-            length = read_letters(text, start, end, table, letters)
-            found[total, 0] = words[word + KEY]
+            length = read_letters(text, words, word, table, letters)
+            found[total, 0] = word_key(room, words, word)
             found[total, 1] = length
             found[total, 2] = line
             found[total, 3] = words[word + SCRIPT]

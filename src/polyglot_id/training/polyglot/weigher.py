@@ -50,7 +50,7 @@ class Weigher:
     @property
     def damping(self) -> float:
         """The evidence of n words is multiplied by `n ** -damping`: words are not independent."""
-        return float(self.parameters[6][0])
+        return float(np.clip(self.parameters[6][0], 0.1, 0.6))
 
     def spelling_scores(self, costs: Matrix) -> Matrix:
         scores = np.zeros_like(costs)
@@ -70,16 +70,12 @@ class Weigher:
     def scores(self, features: Features) -> Matrix:
         """The score of every label for each word."""
         pairs, words, labels = features.pairs.shape
-        by_pair, by_word, by_label = np.split(
-            self.parameters[0], [pairs, pairs + features.words.shape[1]]
-        )
+        by_pair, by_word = np.split(self.parameters[0], [pairs])
         word_sums = (features.words @ by_word + self.parameters[1]).T
-        label_sums = np.ascontiguousarray((features.labels @ by_label).T)[:, None, :]
         scores, step = features.base.copy(), max(_BLOCK // labels, 1)
         for block in (slice(start, start + step) for start in range(0, words, step)):
             first = by_pair.T @ features.pairs[:, block].reshape(pairs, -1)
             unfolded = first.reshape(len(first), -1, labels)
-            unfolded += label_sums
             unfolded += word_sums[:, block, None]
             scores[block] += self._upper_layers(first)[1].reshape(-1, labels)
         return scores
