@@ -1,6 +1,6 @@
 """Time every interface of the default model beside its fastest peers, in one run.
 
-    python benchmarks/speed.py DATA [--only sets,kinds,calls,start,commands,engines,chart]
+    python benchmarks/speed.py DATA [--only sets,kinds,calls,start,detect,label,clusters,chart]
 
 DATA is a folder of files with `language` and `text` columns. The output is the Markdown of
 docs/benchmarks.md. A figure such as 2.0x means that we take half the peer's time.
@@ -19,7 +19,7 @@ import pyarrow as pa
 import pycld2
 from lingua import LanguageDetectorBuilder
 from speed_chart import draw_chart
-from speed_processes import commands, engines, start
+from speed_processes import beside, detect_command, start
 from speed_timing import print_table, race
 
 from polyglot_id import Detector
@@ -176,7 +176,7 @@ def bundled_fasttext():
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data")
-    parser.add_argument("--only", default="sets,kinds,calls,start,commands,engines,chart")
+    parser.add_argument("--only", default="sets,kinds,calls,start,detect,label,clusters,chart")
     parser.add_argument(
         "--fasttext-model", default=bundled_fasttext(), required=not bundled_fasttext()
     )
@@ -190,8 +190,9 @@ def main():
         "kinds": lambda: by_kind(sets.get("flores", {}) | sentences),
         "calls": lambda: by_call(sentences, words),
         "start": start,
-        "commands": lambda: commands(list(sentences)),
-        "engines": lambda: engines(list(sentences)),
+        "detect": lambda: detect_command(list(sentences)),
+        "label": lambda: beside("label.py", sentences),
+        "clusters": lambda: beside("clusters.py", sentences),
         "chart": lambda: draw_chart(sentences, arguments.fasttext_model, Path(arguments.chart)),
     }
     for part in arguments.only.split(","):

@@ -1,4 +1,4 @@
-"""The parts of speed.py that time whole processes and engines, by the clock."""
+"""The parts of speed.py that time whole processes, by the clock."""
 
 import os
 import random
@@ -72,9 +72,9 @@ def numbered(sentences):
     return [f"{text} {row}" for row, text in enumerate(random.Random(0).choices(sentences, k=ROWS))]
 
 
-def commands(sentences):
+def detect_command(sentences):
     with tempfile.TemporaryDirectory() as folder:
-        lines, table = Path(folder, "lines.txt"), Path(folder, "sentences.tsv")
+        lines = Path(folder, "lines.txt")
         lines.write_text("".join(f"{text}\n" for text in numbered(sentences)), "utf-8")
         times = []
         for arguments in (("-m", "polyglot_id.cli", "detect"), ("-c", ELDC_LINES)):
@@ -82,51 +82,12 @@ def commands(sentences):
                 times.append(seconds(python, *arguments, stdin=stdin, stdout=subprocess.DEVNULL))
         row = ["`polyglot-id detect`", f"{times[0]:.1f} s", times[1] / times[0]]
         print_table([f"{ROWS:,} sentences", "Time", "Against an eldc loop"], [row])
-        table.write_text("".join(f"{text}\n" for text in ("text", *sentences)), "utf-8")
-        python(Path(__file__).with_name("label.py"), table)
-        print(flush=True)
 
 
-def engines(sentences):
-    import dask.dataframe as dd
-    import pandas as pd
-    from distributed import Client
-    from pyspark.sql import SparkSession
-    from pyspark.sql.functions import pandas_udf
-
-    from polyglot_id.integrations import dask, spark
-
-    def with_eldc(texts: pd.Series) -> pd.Series:
-        import eldc
-
-        if not hasattr(eldc, "loaded"):
-            eldc.init()
-            eldc.loaded = True
-        return texts.map(eldc.detect)
-
-    def row(name, *jobs):
-        ours, peer = (min(seconds(job) for _ in range(3)) for job in jobs)
-        return [name, f"{ours:.1f} s", peer / ours]
-
+def beside(script, sentences):
+    """Run another of the benchmarks on the sentences."""
     with tempfile.TemporaryDirectory() as folder:
-        texts = numbered(sentences)
-        for part in range(4):
-            pd.DataFrame({"text": texts[part::4]}).to_parquet(Path(folder, f"{part}.parquet"))
-        with Client(host="127.0.0.1", dashboard_address=None, n_workers=2, threads_per_worker=1):
-            column = dd.read_parquet(folder)["text"]
-            ours = dask.detect_language(column)["language"].value_counts()
-            peer = column.map_partitions(with_eldc, meta=("text", "str")).value_counts()
-            rows = [row("Dask", ours.compute, peer.compute)]
-        os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
-        builder = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
-        with builder.config("spark.ui.showConsoleProgress", "false").getOrCreate() as session:
-
-            def count_by(column):
-                return lambda: session.read.parquet(folder).groupBy(column).count().collect()
-
-            ours, peer = (
-                spark.detect_language("text")["language"],
-                pandas_udf(with_eldc, "string")("text"),
-            )
-            rows.append(row("Spark", count_by(ours), count_by(peer)))
-    print_table([f"{ROWS:,} sentences, two workers", "Time", "Against eldc on that engine"], rows)
+        path = Path(folder, "sentences.txt")
+        path.write_text("".join(f"{text}\n" for text in sentences), "utf-8")
+        python(Path(__file__).with_name(script), path)
+    print(flush=True)
