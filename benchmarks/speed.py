@@ -84,8 +84,12 @@ def by_set(sets, fasttext_model):
         }
         times = race(racers, texts, rounds=5)
         ratios = [times[peer] / times["ours"] for peer in ("eldc", "cld2", "fasttext")]
-        rows.append([name, f"{times['ours']:.2f}", *ratios, times["eldc"] / times["arrow"]])
-    print_table(["Set", "µs a text", "eldc", "CLD2", "fastText", "eldc, from Arrow"], rows)
+        known = [text for text, language in texts.items() if language in eldc.LANGUAGES]
+        shared = race({"ours": ours, "eldc": with_eldc}, known)
+        ratios += [shared["eldc"] / shared["ours"], times["eldc"] / times["arrow"]]
+        rows.append([name, f"{times['ours']:.2f}", *ratios])
+    peers = ["eldc", "CLD2", "fastText", "eldc, on its languages", "eldc, from Arrow"]
+    print_table(["Set", "µs a text", *peers], rows)
 
 
 def kinds_of(sentences):

@@ -14,7 +14,6 @@ PEERS = {
     "CLD3": "cld3",
     "LangID": "langid",
     "Langdetect": "langdetect",
-    "Lingua": "lingua",
 }
 TEXTS = 3000
 
@@ -24,6 +23,7 @@ def draw_chart(sentences, fasttext_model, path):
     detectors = {
         "polyglot_id": Detector(),
         "fastText": Detector("fasttext", model=fasttext_model),
+        "Lingua": Detector("lingua", parallel=False),
         **{name: Detector(backend) for name, backend in PEERS.items()},
     }
     common = set(eldc.LANGUAGES).intersection(*(d.languages for d in detectors.values()))

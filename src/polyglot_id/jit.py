@@ -29,7 +29,7 @@ _Result = TypeVar("_Result")
 _CACHE_LINE = 64
 # Division is unchecked. The rewrites serve array expressions, and only slow compiling here.
 _C_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_rewrites": True}
-_OPTIONS = _C_OPTIONS | {"no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = _C_OPTIONS | {"no_cfunc_wrapper": True}
 _compiled_apart: list[object] = []  # keeps their code alive
 
 INT, INT32S, INT64S = types.int64, types.CPointer(types.int32), types.CPointer(types.int64)

@@ -19,7 +19,6 @@ from polyglot_id.text.batch import Batch, Utf8
 CASES_PATH = Path(__file__).parents[1] / "data" / "cases.jsonl"
 CASES = [json.loads(line) for line in CASES_PATH.read_text("utf-8").split("\n") if line]
 TEXTS = [case["text"] for case in CASES]
-KNOWN_MISSES = set()
 
 SENTENCES = {
     "en": "The committee will publish its findings before the end of the year.",
@@ -50,11 +49,7 @@ def test_languages_and_size():
     assert BUNDLED.stat().st_size <= 48_000_000
 
 
-@pytest.mark.parametrize(
-    "case",
-    [pytest.param(c, marks=[pytest.mark.xfail] * (c["text"] in KNOWN_MISSES)) for c in CASES],
-    ids=lambda case: case["kind"],
-)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
 def test_reported_cases(case):
     assert detect(case["text"]).language in case["expect"]
 
@@ -195,6 +190,10 @@ def test_an_excluded_language_gets_low_confidence():
     found = Detector(languages=["es", "it"]).detect(SENTENCES["fr"])
     assert found.confidence < 0.1
     assert Detector(languages=["es", "it"]).detect(SENTENCES["ru"]) == "und"
+
+
+def test_repeating_a_word_adds_no_evidence():
+    assert detect("radio radio radio radio") == detect("radio")
 
 
 def test_a_word_of_many_languages_is_not_sure():

@@ -20,11 +20,12 @@ LABELS = {
     "apc_Arab": "مشيوا الولاد بالمدينة",
     "zxx_Zxxx": "asdf qwer zxcv",
 }
-# In a process of its own: fastText trains from uninitialised memory unless it has ten threads.
+# fastText leaves part of its matrix uninitialised unless it has ten threads, and a size that
+# ten divides. It trains in a process of its own.
 TRAIN = """
 import sys, fasttext
 model = fasttext.train_supervised(
-    sys.argv[1], dim=8, epoch=30, lr=0.5, minn=2, maxn=3, bucket=500, thread=10, verbose=0
+    sys.argv[1], dim=10, epoch=30, lr=0.5, minn=2, maxn=3, bucket=500, thread=10, verbose=0
 )
 model.save_model(sys.argv[2])
 model.quantize(qnorm=True, qout=len(model.labels) >= 256)

@@ -59,7 +59,7 @@ from polyglot_id.results import NO_LABEL
 
 # Labels further behind the best than this hold too little probability to count.
 MARGIN = 6 * STEPS_PER_NAT
-_MOST_SPELLED = 48
+_FIRST_SPELLED, _MOST_SPELLED = 3, 48
 _ENOUGH_KNOWN = 12  # with this many known words, spelling more than a few adds little
 # A glance is enough if most of its words are known, and one language is alone in reach and
 # on average this close to each word's best label.
@@ -153,8 +153,9 @@ def weigh(plan: Pointer, room: int, reach: int) -> tuple[int, float]:
     totals = pointer(room + TOTALS, np.uint16)
     surprise = totals[width + SURPRISE] + unknown * UNKNOWN_SURPRISE * STEPS_PER_NAT
 
-    # Spelling is slow, so it stops once the other words leave a single candidate.
-    spelled, wanted = 0, larger(smaller((unknown - known + 1) // 2, 2), 0)
+    # Spelling is slow, so it stops once most words are scored and leave a single candidate.
+    spelled, wanted = 0, larger(smaller((3 * unknown - known + 3) // 4, _FIRST_SPELLED), 0)
+    wanted = either(known < _ENOUGH_KNOWN and not state[GLANCE], wanted, 0)
     most = either(known < _ENOUGH_KNOWN, unknown, smaller(unknown, known // 6))
     if state[GLANCE] and 3 * unknown > known + unknown:
         return 0, 0.0

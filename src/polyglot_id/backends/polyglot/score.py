@@ -96,11 +96,13 @@ def choose_words(plan: Pointer, kind: int, first: int, count: int, stride: int, 
     script, words = script_record(plan, kind), pointer(room + WORDS, np.int64)
     chosen, state = pointer(room + CHOSEN, np.int64), pointer(room + STATE, np.int64)
     step = FIELDS * larger(stride, count // MAX_WORDS + 1 | 1)
-    word, listed = first * FIELDS, 0
+    word, listed, last_key = first * FIELDS, 0, 0
     while script[WORD_ROWS] and word < (first + count) * FIELDS:
         chosen[listed] = word
         pointer(room + ROWS, np.int64)[listed] = key = word_key(room, words, word)
-        listed += words[word + SCRIPT] == kind
+        # Saying a word again tells nothing new.
+        listed += (words[word + SCRIPT] == kind) & (key != last_key)
+        last_key = key
         prefetch(word_bucket(script, key))
         word += step
     state[KIND], state[READ], state[LISTED], state[GLANCE] = kind, count, listed, 0

@@ -34,14 +34,14 @@ from polyglot_id.training.polyglot.word_tables import (
 )
 
 _MODEL_BYTES = 47_950_000
-_WORD_ROWS = 4200  # times the square root of a script's number of labels
+_WORD_ROWS = 3800  # times the square root of a script's number of labels
 # Words offered for each slot: when space is short, the least valuable overflow their buckets.
 _TIGHT_LOAD, _ROOMY_LOAD = 1.1, 0.5
-_WEIGHER_CUTS, _WEIGHER_EPOCHS, _FEWEST_EXAMPLES = 700_000, 8, 2000
+_WEIGHER_CUTS, _WEIGHER_EPOCHS, _FEWEST_EXAMPLES = 900_000, 8, 2000
 _CALIBRATION_CUTS = 200_000
 # The trial leaves out one in this many of the smaller languages, to stand for unknown ones.
 _STRANGER_RATIO, _STRANGER_PRIOR, _FEWEST_FOR_STRANGERS = 9, 1.5, 50
-_STRANGER_SHARE = 0.01  # of the calibration text
+_STRANGER_SHARE = 0.009  # of the calibration text
 # Cuts are drawn more evenly than the priors expect. This much of the prior makes up the rest.
 _UNDRAWN_PRIOR = 1 - DRAWN_PRIOR
 

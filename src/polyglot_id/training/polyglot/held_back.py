@@ -23,7 +23,7 @@ _HELD_SOURCES = (
 _LEAST_KEPT = 0.4
 DRAWN_PRIOR = 0.4  # labels are drawn by this power of their prior odds
 _NEW_DOMAIN_WEIGHT = 3.0
-_NAMED_SHARE = 0.12
+_NAMED_SHARE = 0.06
 # Words in a cut, and the chance of each.
 _LENGTHS = {1: 0.2, 2: 0.18, 3: 0.1, 5: 0.12, 9: 0.12, 16: 0.13, 40: 0.15}
 

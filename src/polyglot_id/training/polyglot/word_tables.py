@@ -25,7 +25,7 @@ from polyglot_id.training.polyglot.weigher import Weigher
 
 BLOCK_WORDS = 256
 # A stored word spares the slow spelling pass, so it has this worth even if that would be right.
-_WORTH_OF_SPEED = 0.03
+_WORTH_OF_SPEED = 0.01
 # A Latin word's share of a mixed text, by its commonness: from a name to a word such as "the".
 _COMMONNESS, _SHARES = (-11.5, -9, -6), (4, 8, 28)
 
