@@ -26,12 +26,14 @@ DOCS = Path(__file__).parents[1] / "docs"
 THRESHOLDS = (0, 0.5, 0.7, 0.9, 0.99)
 TEN = ["en", "de", "fr", "es", "pt", "it", "nl", "pl", "ru", "uk"]
 WEAK = 0.9
+MODEL_LABELS = [label for script in Model.load(BUNDLED).scripts for label in script.labels]
 
 
-def read(path, detector):
-    table = read_table(path)
-    rows = zip(table["text"].to_pylist(), table["language"].to_pylist(), strict=True)
-    return [row for row in rows if row[1] in detector.languages]
+def read(path):
+    """The rows in a language and script that the model has."""
+    known = {(label.language, label.script) for label in MODEL_LABELS}
+    rows = read_table(path).to_pylist()
+    return [(r["text"], r["language"]) for r in rows if (r["language"], r["script"]) in known]
 
 
 def pages(sentences):
@@ -55,9 +57,8 @@ def run(detector, rows):
 
 def write_languages(flores, sentences):
     scripts = defaultdict(dict)
-    for script in Model.load(BUNDLED).scripts:
-        for label in script.labels:
-            scripts[label.language][label.script] = None
+    for label in MODEL_LABELS:
+        scripts[label.language][label.script] = None
     lines = []
     for code in Detector().languages:
         cells = []
@@ -85,7 +86,7 @@ def main(folder):
         "Sentences": "sentences",
         "FLORES": "flores",
     }
-    sets = {name: read(Path(folder, f"{stem}.tsv"), detector) for name, stem in names.items()}
+    sets = {name: read(Path(folder, f"{stem}.tsv")) for name, stem in names.items()}
     sets["Pages"] = pages(sets["Sentences"])
     runs = {name: run(detector, rows) for name, rows in sets.items()}
     for name in ("Single words", "Sentences"):

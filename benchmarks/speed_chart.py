@@ -59,7 +59,7 @@ def draw_chart(sentences, fasttext_model, path):
         axes.annotate(
             name,
             (1e6 / time, errors[name]),
-            (0, 6),
+            (0, -14 if name == "polyglot_id" else 6),
             textcoords="offset points",
             ha="center",
             color=colour,
