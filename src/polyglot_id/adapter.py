@@ -17,7 +17,7 @@ from polyglot_id.backend import ArrayBackend, Backend, Guess, Selector
 from polyglot_id.errors import BackendError
 from polyglot_id.languages import UNDETERMINED, Tag, find_tag
 from polyglot_id.policy import Chooser, Policy
-from polyglot_id.results import NO_LABEL, NO_LANGUAGE, Detection, Detections, Label
+from polyglot_id.results import NO_ANSWER, NO_LABEL, Detection, Detections, Label
 from polyglot_id.text.batch import Batch
 from polyglot_id.text.han import han_script
 
@@ -25,7 +25,6 @@ _Answer = TypeVar("_Answer")
 _NOT_LANGUAGES = (UNDETERMINED, "zxx")
 # Not Cherokee: its usual letters count as capitals, and no model knows the small ones.
 _CASED_SCRIPTS = frozenset(["Latn", "Cyrl", "Grek", "Armn", "Geor", "Adlm"])
-_NO_ANSWER = Detection(NO_LANGUAGE, 0.0)
 
 
 class Adapter(ArrayBackend):
@@ -93,7 +92,7 @@ class _GuessSelector(Selector):
             return super().select_one(text)
         cleaned, script = _clean_one(text)
         if not script:
-            return _NO_ANSWER
+            return NO_ANSWER
         (guess,) = self._ask(self._backend.predict, [cleaned])
         try:
             spelling, confidence = guess
@@ -101,7 +100,7 @@ class _GuessSelector(Selector):
         except (KeyError, TypeError, ValueError):
             return super().select_one(text)  # `select` says what is wrong with it
         if column == NO_LABEL:
-            return _NO_ANSWER
+            return NO_ANSWER
         if not 0 <= confidence <= 1:
             return super().select_one(text)
         return Detection(_with_script(self._labels[column], script), confidence)

@@ -19,12 +19,11 @@ from polyglot_id.backend import ArrayBackend
 from polyglot_id.inputs import as_text, batches, row_index
 from polyglot_id.policy import Policy
 from polyglot_id.registry import DEFAULT_BACKEND, Entry, create_backend, find_entry
-from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Spans
+from polyglot_id.results import NO_ANSWER, Detection, Detections, Spans
 from polyglot_id.spans import joined, sentence_spans
 from polyglot_id.text.batch import MAX_CHARACTERS, Batch, excerpt
 
 _OWN_OPTIONS = ("languages", "priors", "min_confidence", "threads")
-_UNDETERMINED = Detection(NO_LANGUAGE, 0.0)
 
 
 class Detector:
@@ -143,7 +142,7 @@ class Detector:
             text = excerpt(as_text(text))
         found = self._selector.select_one(text)
         if self._min_confidence and found.confidence < self._min_confidence:
-            return _UNDETERMINED
+            return NO_ANSWER
         return found
 
     def rank(self, text: str | None, k: int = 5) -> list[Detection]:
@@ -152,7 +151,7 @@ class Detector:
             raise ValueError(f"k must be a whole number from 1 up, not {k!r}.")
         ranked = self._selector.rank_one(excerpt(as_text(text)), min(k, len(self._languages)))
         least = self._min_confidence
-        return [found for found in ranked if found and found.confidence >= least] or [_UNDETERMINED]
+        return [found for found in ranked if found and found.confidence >= least] or [NO_ANSWER]
 
     def detect_batch(self, texts: Iterable[str | None]) -> Detections:
         """The language of each text, in order. Far quicker than `detect` in a loop."""

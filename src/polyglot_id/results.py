@@ -103,6 +103,9 @@ class Detection:
         )
 
 
+NO_ANSWER = Detection(NO_LANGUAGE, 0.0)
+
+
 class Detections(Sequence[Detection]):
     """The answers for many texts, in order, held as columns.
 

@@ -147,7 +147,7 @@ def weigh(plan: Pointer, room: int, reach: int) -> tuple[int, float]:
     state = pointer(room + STATE, np.int64)
     script = script_record(plan, state[KIND])
     width, known, unknown = script[WIDTH], state[KNOWN], state[LISTED] - state[KNOWN]
-    if not width:
+    if not width or (state[GLANCE] and 3 * unknown > known + unknown):
         return 0, 0.0
     sum_rows(width, known, room)
     totals = pointer(room + TOTALS, np.uint16)
@@ -157,8 +157,6 @@ def weigh(plan: Pointer, room: int, reach: int) -> tuple[int, float]:
     spelled, wanted = 0, larger(smaller((3 * unknown - known + 3) // 4, _FIRST_SPELLED), 0)
     wanted = either(known < _ENOUGH_KNOWN and not state[GLANCE], wanted, 0)
     most = either(known < _ENOUGH_KNOWN, unknown, smaller(unknown, known // 6))
-    if state[GLANCE] and 3 * unknown > known + unknown:
-        return 0, 0.0
     while True:
         while spelled < smaller(wanted, _MOST_SPELLED):
             word = pointer(room + CHOSEN, np.int64)[spelled * larger(unknown // _MOST_SPELLED, 1)]

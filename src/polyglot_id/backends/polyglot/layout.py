@@ -32,7 +32,6 @@ OPENING, CLOSING = 1, 2  # the characters around a word
 # The kernels find a script's tables through a record of int64s.
 (
     FIRST_COLUMN,
-    LABEL_COUNT,
     WIDTH,
     WORD_BUCKETS,
     WORD_BUCKET_COUNT,
@@ -42,7 +41,7 @@ OPENING, CLOSING = 1, 2  # the characters around a word
     GRAM_ROWS,
     GRAM_ROW_COUNT,
     POSTINGS,
-) = range(11)
+) = range(10)
 SCRIPT_FIELDS = 16
 
 SPELLING_KNOTS = (3, 8, 20)  # nats at which the cost of an unknown word's spelling bends

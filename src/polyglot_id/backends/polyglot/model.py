@@ -16,6 +16,7 @@ from safetensors.numpy import save
 
 from polyglot_id.backends.polyglot import layout
 from polyglot_id.errors import ModelError
+from polyglot_id.jit import aligned_zeros
 from polyglot_id.text.characters import script_kind
 
 FORMAT = "polyglot_id.polyglot"
@@ -157,8 +158,6 @@ def _tensors(path: Path, shared: bool) -> dict[str, NDArray[Any]]:
     """Views into the file's bytes. safetensors' own readers copy, and lose the alignment."""
     content = np.asarray(np.memmap(path, np.uint8, "r"))
     if not shared:
-        from polyglot_id.jit import aligned_zeros
-
         content, mapped = aligned_zeros(len(content), np.uint8), content
         content[:] = mapped
     start = _data_start(content)

@@ -54,7 +54,6 @@ class Plan:
         ):
             record = scripts[script.kind]
             record[layout.FIRST_COLUMN], record[layout.WIDTH] = first, width
-            record[layout.LABEL_COUNT] = len(script.labels)
             for tables in script.tables or ():
                 tables.describe(record)
             # The label for keyboard mashing competes under any policy.

@@ -120,13 +120,12 @@ def _count(
     scripts: list[list[Material]], progress: Progress
 ) -> tuple[list[list[_Entry]], list[list[_Entry]], list[_Entry]]:
     """Each script's entries for the final and the trial model, and those left out of the trial."""
-    ticks = iter(progress(range(sum(map(len, scripts))), "Counting words"))
+    labels = sum(map(len, scripts))
+    ticks = iter(progress(range(labels), "Counting words"))
     full, trial, strangers = [], [], []
     for materials in scripts:
         pairs = [_entries(material) for material, _ in zip(materials, ticks, strict=False)]
-        left_out = (
-            _choose_strangers(materials) if sum(map(len, scripts)) >= _FEWEST_FOR_STRANGERS else ()
-        )
+        left_out = _choose_strangers(materials) if labels >= _FEWEST_FOR_STRANGERS else ()
         full.append([entry for entry, _ in pairs])
         trial.append([entry for _, entry in pairs if entry.material.label.language not in left_out])
         strangers += [entry for _, entry in pairs if entry.material.label.language in left_out]
