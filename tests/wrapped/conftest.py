@@ -1,51 +1,24 @@
-import json
-import threading
+from contextlib import ExitStack
 from hashlib import sha1
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from loopback import Handler, serving
 
 from polyglot_id import register_backend, registry
-
-
-class Handler(BaseHTTPRequestHandler):
-    def handle_request(self):
-        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.respond(self)
-
-    do_GET = do_HEAD = do_POST = handle_request
-
-    def reply(self, body, status=200, headers=(), cut_at=None):
-        body = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status)
-        for name, value in {"Content-Length": len(body), **dict(headers)}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        if self.command != "HEAD":
-            self.wfile.write(body[:cut_at])
-
-    def log_message(self, *args):
-        pass
 
 
 @pytest.fixture(scope="session")
 def serve():
     """Start a loopback server that calls `respond(request)`, and return its address."""
-    servers = []
 
     def start(respond):
-        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        server.respond = respond
-        servers.append(server)
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        return f"http://127.0.0.1:{server.server_port}"
+        handler = type("Responder", (Handler,), {"respond": lambda request: respond(request)})
+        return servers.enter_context(serving(handler)).address
 
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
+    with ExitStack() as servers:
+        yield start
 
 
 @pytest.fixture(scope="session")
