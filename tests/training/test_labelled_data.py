@@ -63,6 +63,22 @@ def test_columns_in_memory(make):
     assert read_labelled(make({"a": LABELS, "b": TEXTS}), "B", "a") == EXPECTED
 
 
+def test_untidy_columns_in_memory():
+    gaps = {"text": ["a\ud800", float("nan")], "label": ["en", "de"]}
+    assert read_labelled(gaps) == Labelled(["a\ud800", ""], ["en", "de"])
+    numbered = pd.DataFrame([["a", 7], ["", None]])
+    assert read_labelled(numbered, "0", "1") == Labelled(["a"], ["7"])
+    with pytest.raises(TypeError, match="Row 1 is int"):
+        read_labelled(pd.DataFrame({"text": ["a", 1], "label": ["en", "de"]}))
+    with pytest.raises(DataError, match="3 texts but 2 labels"):
+        read_labelled({"text": TEXTS, "label": LABELS[:2]})
+
+
+def test_a_path_in_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(write(tmp_path, {"a.csv": FILES["a.csv"]})))
+    assert read_labelled("~/a.csv") == EXPECTED
+
+
 def test_pairs():
     assert read_labelled(zip(TEXTS, LABELS, strict=True)) == EXPECTED
     with pytest.raises(TypeError, match="Row 0 is not a"):

@@ -41,4 +41,11 @@ def read_corpus(folder: Path, wanted: LanguageFilter | None) -> Labelled:
 def read_credits(folder: Path) -> dict[str, dict[str, str]]:
     """The licence and credit of each source, if `folder` is a corpus that lists them."""
     path = folder / "sources.json"
-    return json.loads(path.read_bytes()) if has_sentences(folder) and path.exists() else {}
+    if not (has_sentences(folder) and path.exists()):
+        return {}
+    try:
+        return {name: dict(source) for name, source in json.loads(path.read_bytes()).items()}
+    except (ValueError, TypeError, AttributeError) as error:
+        raise DataError(
+            f'{path} must be JSON such as {{"web": {{"licence": "...", "credit": "..."}}}}: {error}'
+        ) from error

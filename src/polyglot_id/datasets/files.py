@@ -41,9 +41,9 @@ class TableReader:
             columns=tuple(filter(None, (text_column, label_column))),
         )
 
-    def read_path(self, source: str) -> Labelled:
+    def read_path(self, source: Path) -> Labelled:
         paths = [Path(file.path) for file in find_files([source])]
-        if Path(source).is_dir():
+        if source.is_dir():
             paths = [path for path in paths if _stem(path).lower() not in _NOTES]
         return self.read_files(paths)
 
@@ -56,9 +56,13 @@ class TableReader:
         return data
 
     def read_frame(self, frame: Any) -> Labelled:
-        names = [str(name) for name in getattr(frame, "column_names", None) or _keys(frame)]
-        columns = self._columns(names)
-        return _from_table(pa.table({name: pa.array(frame[name]) for name in columns}), *columns)
+        listed = getattr(frame, "column_names", None) or getattr(frame, "columns", frame)
+        keys = {str(key): key for key in listed}
+        names = self._columns(list(keys))
+        texts, labels = (_values(frame[keys[name]]) for name in names)
+        if len(texts) != len(labels):
+            raise DataError(f"There are {len(texts):,} texts but {len(labels):,} labels.")
+        return Labelled.from_pairs(zip(texts, labels, strict=True))
 
     def _columns(self, names: list[str]) -> tuple[str, str]:
         text = self._find_text(names)
@@ -89,8 +93,8 @@ class TableReader:
         return Labelled.from_pairs((line, name) for line in lines if line and line.strip())
 
 
-def _keys(frame: Any) -> Any:
-    return frame.columns if hasattr(frame, "columns") else frame
+def _values(column: Any) -> list[Any]:
+    return column.to_pylist() if hasattr(column, "to_pylist") else list(column)
 
 
 def _stem(path: Path) -> str:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from numbers import Integral
 from typing import Any
 
 from polyglot_id.errors import DataError
@@ -29,7 +30,9 @@ class Labelled:
             if not (isinstance(pair, tuple | list) and len(pair) == 2):
                 raise TypeError(f"Row {row} is not a (text, label) pair. Try zip(texts, labels).")
             text, label = pair
-            label = str(label) if isinstance(label, int) else as_text(label, row)
+            if isinstance(label, float) and label.is_integer():  # pandas's integers, if any is NaN
+                label = int(label)
+            label = str(label) if isinstance(label, Integral) else as_text(label, row)
             data.texts.append(as_text(text, row))
             data.labels.append(_tidy(label))
         return data

@@ -14,6 +14,7 @@ from polyglot_id.datasets.labelled import Labelled, LanguageFilter
 from polyglot_id.errors import DataError, needs_extra
 
 if TYPE_CHECKING:
+    from polyglot_id.datasets.files import TableReader
     from polyglot_id.tables import ReadOptions
 
 Source = str | os.PathLike[str] | Labelled | Iterable[Any]
@@ -42,11 +43,19 @@ def read_labelled(
         hub_split: The split of a Hub data set to read if `source` names none.
     """
     wanted = None if languages is None else LanguageFilter(languages)
-    is_path = isinstance(source, str | os.PathLike)
-    if isinstance(source, str | os.PathLike) and has_sentences(Path(source)):
-        data = read_corpus(Path(source), wanted)
+    if isinstance(source, str) and is_hub_name(source):
+        reader = _table_reader(text_column, label_column, options)
+        data = reader.read_files(download_dataset(source, hub_split))
+    elif isinstance(source, str | os.PathLike):
+        path = Path(source).expanduser()
+        if has_sentences(path):
+            data = read_corpus(path, wanted)
+        else:
+            data = _table_reader(text_column, label_column, options).read_path(path)
+    elif isinstance(source, Mapping) or hasattr(source, "columns"):
+        data = _table_reader(text_column, label_column, options).read_frame(source)
     else:
-        data = _read(source, text_column, label_column, options, hub_split)
+        data = source if isinstance(source, Labelled) else Labelled.from_pairs(source)
 
     if unlabelled := sum(
         bool(text.strip()) for text, label in zip(data.texts, data.labels, strict=True) if not label
@@ -55,28 +64,15 @@ def read_labelled(
     kept = wanted.matching(data.labels) if wanted else set(data.labels) - {""}
     data = data.take(row for row, label in enumerate(data.labels) if label in kept)
     if not data:
-        raise DataError(f"{source if is_path else 'The data'} holds no labelled text.")
+        name = source if isinstance(source, str | os.PathLike) else "The data"
+        raise DataError(f"{name} holds no labelled text.")
     return data
 
 
-def _read(
-    source: Source,
-    text_column: str | None,
-    label_column: str | None,
-    options: ReadOptions | None,
-    hub_split: str,
-) -> Labelled:
-    if isinstance(source, Labelled):
-        return source
-    is_table = isinstance(source, Mapping) or hasattr(source, "columns")
-    if not (is_table or isinstance(source, str | os.PathLike)):
-        return Labelled.from_pairs(source)
+def _table_reader(
+    text_column: str | None, label_column: str | None, options: ReadOptions | None
+) -> TableReader:
     with needs_extra("files"):
         from polyglot_id.datasets.files import TableReader
 
-    reader = TableReader(text_column, label_column, options)
-    if isinstance(source, str) and is_hub_name(source):
-        return reader.read_files(download_dataset(source, hub_split))
-    if isinstance(source, str | os.PathLike):
-        return reader.read_path(os.fspath(source))
-    return reader.read_frame(source)
+    return TableReader(text_column, label_column, options)

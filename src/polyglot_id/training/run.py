@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from tqdm import tqdm
 
 from polyglot_id.datasets import Labelled, Source, read_labelled
-from polyglot_id.datasets.corpus import read_credits
+from polyglot_id.datasets.corpus import has_sentences, read_credits
 from polyglot_id.detector import Detector
 from polyglot_id.errors import needs_extra, unknown_name
 from polyglot_id.evaluation.metrics import Scores, score
@@ -21,7 +21,6 @@ from polyglot_id.results import Detections
 from polyglot_id.training import folder as files
 from polyglot_id.training.card import model_card
 from polyglot_id.training.fitting import Fitter
-from polyglot_id.training.polyglot import is_corpus
 from polyglot_id.training.report import TrainingRun, save_report
 from polyglot_id.training.split import DEFAULT_SHARES, Splitter
 
@@ -74,9 +73,10 @@ def train(
     fitter = Fitter(backend, settings, device, seed, progress)
     folder = Path(output).expanduser()
     files.check_output(folder)
-    path = Path(data) if isinstance(data, str | os.PathLike) else None
+    path = Path(data).expanduser() if isinstance(data, str | os.PathLike) else None
+    credits = read_credits(path) if path else {}
 
-    if backend == DEFAULT_BACKEND and path and is_corpus(path):
+    if backend == DEFAULT_BACKEND and path and has_sentences(path):
         if languages is not None or splitter != Splitter():
             raise ValueError(
                 "polyglot learns from the whole of a corpus, so it takes no languages, "
@@ -108,7 +108,7 @@ def train(
             seconds_per_text=seconds,
         )
         save_report(run, work)
-        (work / files.CARD).write_text(model_card(run, read_credits(path) if path else {}), "utf-8")
+        (work / files.CARD).write_text(model_card(run, credits), "utf-8")
     return run
 
 
