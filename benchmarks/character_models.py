@@ -4,6 +4,7 @@
 
 "Plain" is the unfolded network on each text's first 100 characters, padded to 100, in batches of
 256; or scikit-learn's CountVectorizer and MultinomialNB. eldc, if installed, is the fastest peer.
+Each time is from a list of strings to results. On a GPU, answers are compared with the CPU's too.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ import time
 from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
+from statistics import median
 from typing import Any
 
 import click
@@ -32,6 +34,7 @@ from polyglot_id.datasets import Labelled, read_labelled
 from polyglot_id.evaluation.metrics import score
 
 NETWORKS = {"charcnn": CharCNN, "bilstm": BiLSTM}
+MOST_TEXTS = 1 << 18
 Call = Callable[[list[str]], Any]
 
 
@@ -60,29 +63,37 @@ def plain_naive_bayes(data: Labelled) -> Call:
 @click.argument("source", metavar="DATA")
 @click.option("-b", "--backend", "backends", multiple=True, default=[*NETWORKS, "naive-bayes"])
 @click.option("--device", default="auto")
-@click.option("--threads", default=1, help="Detector's threads. PyTorch has its own.")
-@click.option("--seconds", default=3.0, help="The least time for each timing.")
+@click.option("--threads", multiple=True, type=int, help="Also time Detector(threads=N).")
+@click.option("--seconds", default=3.0, help="The least time spent on each figure.")
 @click.option("--cpu-time", is_flag=True, help="Count CPU time, as suits a busy machine.")
 def main(
-    source: str, backends: list[str], device: str, threads: int, seconds: float, cpu_time: bool
+    source: str,
+    backends: list[str],
+    device: str,
+    threads: list[int],
+    seconds: float,
+    cpu_time: bool,
 ) -> None:
     data = read_labelled(source, hub_split="test")
     data = data.take(random.Random(0).sample(range(len(data)), len(data)))
-    picked, clock = (
-        devices.pick_device(device),
-        time.process_time if cpu_time else time.perf_counter,
-    )
+    picked = devices.pick_device(device)
+    clock = time.process_time if cpu_time else time.perf_counter
+
+    def timed(call: Call, count: int) -> float:
+        texts = [f"{data.texts[row % len(data)]} "[:-1] for row in range(count)]  # fresh strings
+        start = clock()
+        call(texts)
+        return clock() - start
 
     def milliseconds(call: Call, count: int) -> float:
-        """For each text, on fresh strings, with `count` doubled until the call is long enough."""
+        """For each text. `count` doubles until a call is long enough, or else calls repeat."""
         call(data.texts[:8])
-        while True:
-            texts = [f"{data.texts[row % len(data)]} "[:-1] for row in range(count)]
-            start = clock()
-            call(texts)
-            if (elapsed := clock() - start) >= seconds or count > 200_000:
-                return 1000 * elapsed / count
+        while (elapsed := timed(call, count)) < seconds and count < MOST_TEXTS:
             count *= 2
+        times = [elapsed]
+        while sum(times) < seconds:
+            times.append(timed(call, count))
+        return 1000 * median(times) / count
 
     def in_a_loop(detect: Callable[[str], Any]) -> Call:
         return lambda texts: [detect(text) for text in texts]
@@ -96,7 +107,7 @@ def main(
     for name in backends:
         is_network = name in NETWORKS
         options: dict[str, Any] = {"device": device} if is_network else {}
-        detector = Detector(name, threads=threads, **options)
+        detector = Detector(name, **options)
         found = detector.detect_batch(data.texts)
         batch = milliseconds(detector.detect_batch, 2048)
         plain = plain_network(name, picked) if is_network else plain_naive_bayes(data)
@@ -109,11 +120,15 @@ def main(
             "x plain": f"{milliseconds(plain, 256) / batch:.1f}",
             "x eldc": f"{peer / batch:.2g}" if peer else "",
         }
+        for count in threads:
+            each = milliseconds(detector.with_threads(count).detect_batch, 2048)
+            row[f"texts/s, {count} threads"] = f"{1000 / each:,.0f}"
         if is_network and picked.type != "cpu":
             on_cpu = Detector(name, device="cpu").detect_batch(data.texts).languages
             row["equal to CPU"] = f"{np.mean(np.array(on_cpu) == found.languages):.2%}"
         rows.append(row)
-    click.echo(f"{len(data):,} texts on {picked}, {torch.get_num_threads()} PyTorch threads")
+    place = torch.cuda.get_device_name(picked) if picked.type == "cuda" else picked
+    click.echo(f"{len(data):,} texts on {place}, {torch.get_num_threads()} PyTorch threads")
     click.echo(tabulate(rows, "keys", disable_numparse=True))
 
 

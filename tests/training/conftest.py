@@ -2,12 +2,11 @@ import base64
 import csv
 import json
 import random
-import threading
 from hashlib import sha1
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
 import pytest
+from loopback import Handler, serving
 
 from polyglot_id.training import train
 
@@ -46,7 +45,9 @@ def table(pairs, tmp_path_factory):
 @pytest.fixture(scope="session")
 def train_tiny(pairs):
     def run(backend, output, data=pairs, **settings):
-        return train(backend, data, output, progress=False, **TINY[backend] | settings)
+        # Only the CPU gives the same weights every time.
+        options = {"device": "cpu", "progress": False} | TINY[backend] | settings
+        return train(backend, data, output, **options)
 
     return run
 
@@ -64,11 +65,32 @@ def trained(train_tiny, tmp_path_factory):
     return get
 
 
-class HubHandler(BaseHTTPRequestHandler):
+@pytest.fixture
+def interrupt(monkeypatch):
+    """Make the next run stop at a step, having saved a checkpoint at every step before it."""
+    from polyglot_id.training import network
+
+    steps, step = [], network.NetworkTrainer._step
+
+    def at(last):
+        def counted(*arguments):
+            steps.append(None)
+            if len(steps) == last:
+                raise KeyboardInterrupt
+            step(*arguments)
+
+        monkeypatch.setattr(network, "CHECKPOINT_SECONDS", 0)
+        monkeypatch.setattr(network.NetworkTrainer, "_step", counted)
+        return steps
+
+    return at
+
+
+class HubHandler(Handler):
     """As much of the Hub as uploads and downloads need. Weights go through Git LFS."""
 
     def respond(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = self.body
         path = unquote(self.path.partition("?")[0]).split("/")[1:]
         self.server.requests.append(path)
         repositories, blobs = self.server.repositories, self.server.blobs
@@ -97,8 +119,6 @@ class HubHandler(BaseHTTPRequestHandler):
                 self.in_repository(f"{owner}/{name}", action, body)
             case _:
                 self.reply({}, 404, {"X-Error-Code": "RepoNotFound"})
-
-    do_GET = do_HEAD = do_POST = do_PUT = respond
 
     def in_repository(self, name, action, body):
         repository = self.server.repositories[name]
@@ -129,18 +149,6 @@ class HubHandler(BaseHTTPRequestHandler):
             case _:
                 self.reply({}, 404, {"X-Error-Code": "EntryNotFound"})
 
-    def reply(self, body, status=200, headers=()):
-        body = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status)
-        for name, value in {"Content-Length": len(body), **dict(headers)}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        if self.command != "HEAD":
-            self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
 
 def commit_of(files):
     return sha1(b"".join(files.values())).hexdigest()
@@ -151,8 +159,7 @@ def hub(monkeypatch, tmp_path):
     """A loopback Hub, which the real client is pointed at."""
     from huggingface_hub import constants
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), HubHandler) as server:
-        server.address = f"http://127.0.0.1:{server.server_port}"
+    with serving(HubHandler) as server:
         server.repositories, server.blobs, server.requests = {}, {}, []
         server.read_only = False
         template = server.address + "/{repo_id}/resolve/{revision}/{filename}"
@@ -162,6 +169,4 @@ def hub(monkeypatch, tmp_path):
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server
-        server.shutdown()

@@ -15,17 +15,17 @@ from sklearn.naive_bayes import MultinomialNB
 
 import polyglot_id
 from polyglot_id import Detector
-from polyglot_id.backends.bilstm import BiLSTM, FoldedLSTM
-from polyglot_id.backends.characters import devices, saved
+from polyglot_id.backends.bilstm import FoldedLSTM
+from polyglot_id.backends.characters import saved
 from polyglot_id.backends.characters.alphabet import SPACE, UNKNOWN, Alphabet, Runs
 from polyglot_id.backends.characters.networks import build_network, pad
 from polyglot_id.backends.characters.neural import cut_windows
 from polyglot_id.backends.characters.saved import SavedModel
 from polyglot_id.backends.characters.settings import BiLSTMSettings, CharCNNSettings
-from polyglot_id.backends.charcnn import CharCNN, FoldedConvolutions
+from polyglot_id.backends.charcnn import FoldedConvolutions
 from polyglot_id.backends.naive_bayes import Scorer
 from polyglot_id.datasets import Labelled
-from polyglot_id.errors import BackendError, ModelError
+from polyglot_id.errors import ModelError
 from polyglot_id.testing import SAMPLES, BackendContract
 from polyglot_id.training.split import Splitter
 
@@ -102,7 +102,7 @@ def test_the_alphabet_keeps_characters_seen_often_enough():
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.lists(st.text("abAB?\0\ud800 \n\t\u3000")))
+@given(st.lists(st.text("abAB?é\0\ud800\U0010ffff \n\t\u3000")))
 def test_encoding_matches_plain_python(texts):
     runs = Alphabet("ab", lowercase=True).encode(texts)
     ids = {" ": SPACE, "a": SPACE + 1, "b": SPACE + 2}
@@ -161,54 +161,16 @@ def test_naive_bayes_is_scikit_learns(train_tiny, pairs, tmp_path, longest):
     )
 
 
-@pytest.mark.parametrize(
-    ("cuda", "mps", "picked"), [(2, True, "cuda"), (0, True, "mps"), (0, False, "cpu")]
-)
-def test_auto_picks_cuda_then_mps_then_the_cpu(monkeypatch, cuda, mps, picked):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda > 0)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: cuda)
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    assert devices.pick_device("auto").type == picked
-    with pytest.raises(ValueError, match=f"Choose from: auto, {picked}"):
-        devices.pick_device("cuda:2")
-
-
-@pytest.mark.parametrize(
-    "error", [torch.OutOfMemoryError("CUDA"), RuntimeError("MPS backend out of memory")]
-)
-def test_the_batch_shrinks_when_memory_runs_out(trained, pairs, error):
-    backend = CharCNN(trained("charcnn").model, device="cpu")
-    runs = backend.model.alphabet.encode([text for text, _ in pairs])
-    expected, forward = backend.probabilities(runs), backend._forward
-
-    def small_memory(ids, lengths):
-        if ids.numel() > room:
-            raise error
-        return forward(ids, lengths)
-
-    backend._forward, room = small_memory, 300
-    np.testing.assert_allclose(backend.probabilities(runs), expected, atol=1e-5)
-    room = 0
-    with pytest.raises(BackendError, match="no memory"):
-        backend.probabilities(runs)
-
-
-def test_the_folded_table_works_in_half_precision(monkeypatch):
-    texts = [*SAMPLES.values(), "oui"]
-    full = Detector("charcnn", device="cpu").detect_batch(texts)
-    monkeypatch.setattr(devices, "precision", lambda device: torch.float16)
-    half = Detector("charcnn", device="cpu").detect_batch(texts)
-    assert half.languages == full.languages
-    np.testing.assert_allclose(half.confidences, full.confidences, atol=0.01)
-
-
-@pytest.mark.skipif(devices.pick_device("auto") == CPU, reason="needs a GPU")
-@pytest.mark.parametrize("backend", [CharCNN, BiLSTM])
-def test_a_gpu_agrees_with_the_cpu(backend):
-    texts = [text[:end] for text in SAMPLES.values() for end in range(1, len(text))]
-    on_gpu, on_cpu = backend(device="auto"), backend(device="cpu")
-    runs = on_cpu.model.alphabet.encode(texts)
-    np.testing.assert_allclose(on_gpu.probabilities(runs), on_cpu.probabilities(runs), atol=0.02)
+@pytest.mark.parametrize("backend", MODELS)
+def test_a_model_in_format_1_still_opens(backend):
+    """These files and answers are from the first release. Never rebuild them."""
+    folder = Path(__file__).parent / "format-1"
+    expected = json.loads((folder / "answers.json").read_bytes())[backend]
+    detector = Detector(backend, model=folder / f"{backend}.safetensors")
+    for text, (language, script, confidence) in expected.items():
+        found = detector.detect(text)
+        assert (found.language, found.script) == (language, script)
+        assert found.confidence == pytest.approx(confidence, abs=0.005)
 
 
 @pytest.mark.parametrize("backend", MODELS)

@@ -26,25 +26,6 @@ def weights(folder):
     return (folder / "model.safetensors").read_bytes()
 
 
-@pytest.fixture
-def interrupt(monkeypatch):
-    """Make the next run stop at a step, having saved a checkpoint at every step before it."""
-    steps, step = [], network.NetworkTrainer._step
-
-    def at(last):
-        def counted(*arguments):
-            steps.append(None)
-            if len(steps) == last:
-                raise KeyboardInterrupt
-            step(*arguments)
-
-        monkeypatch.setattr(network, "CHECKPOINT_SECONDS", 0)
-        monkeypatch.setattr(network.NetworkTrainer, "_step", counted)
-        return steps
-
-    return at
-
-
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_a_run_saves_a_model_and_its_report(trained, backend):
     run = trained(backend)
@@ -84,7 +65,7 @@ def test_polyglot_learns_a_whole_corpus_with_no_extra_installed(pairs, tmp_path)
     assert Detector(model=model).detect("schön über der straße") == "de"
     assert "| web | CC0 | The web |" in (model / "README.md").read_text("utf-8")
     refused = subprocess.run([*command, "charcnn", corpus, "-o", model], capture_output=True)
-    assert b"[neural]" in refused.stderr and b"Traceback" not in refused.stderr
+    assert b"[neural,train]" in refused.stderr and b"Traceback" not in refused.stderr
     with pytest.raises(ValueError, match="whole of a corpus"):
         train("polyglot", corpus, model, languages=["en", "de"])
 
@@ -92,7 +73,7 @@ def test_polyglot_learns_a_whole_corpus_with_no_extra_installed(pairs, tmp_path)
 def test_the_command_trains_what_python_does(trained, table, tmp_path):
     arguments = ["train", "charcnn", str(table), "-o", str(tmp_path), "--epochs", "6"]
     settings = ["--set=embedding_size=8", "--set=filters=8", "--set=learning_rate=0.02"]
-    result = CliRunner().invoke(main, arguments + settings)
+    result = CliRunner().invoke(main, [*arguments, *settings, "--device=cpu"])
     assert result.exit_code == 0, result.output
     assert "Training: 100%" in result.stderr
     assert "of 45 test texts" in result.stdout
@@ -238,6 +219,16 @@ def test_labels_and_texts_stay_text_in_the_report_and_card(train_tiny, pairs, tm
     assert "<script>" not in page and "<b>" not in page
     assert r"\<b\>my\|dialect\</b\>" in card
     assert "language:\n- en\n- ru\n" in card
+
+
+def test_damaged_credits_are_refused_before_training(tmp_path):
+    (tmp_path / "sentences").mkdir()
+    (tmp_path / "languages.tsv").write_text("label\tlanguage\tscript\n")
+    for broken in '{"web": ', '["web"]', '{"web": "CC0"}':
+        (tmp_path / "sources.json").write_text(broken)
+        with pytest.raises(DataError, match=r"sources\.json must be JSON"):
+            train("polyglot", tmp_path, tmp_path / "model")
+    assert not (tmp_path / "model").exists()
 
 
 def test_an_unknown_setting_in_python(pairs, tmp_path):

@@ -90,6 +90,29 @@ class TestDefaultModel(BackendContract):
         assert detector.detect(f"{SAMPLES['en']} " * 35 + f"{SAMPLES['de']} " * 150) == "de"
 
 
+def test_the_batch_shrinks_when_memory_runs_out(tiny, monkeypatch):
+    detector, texts = Detector("transformers", model=tiny), list(SAMPLES.values()) * 9
+    forward = transformers.BertForSequenceClassification.forward
+
+    def small_memory(self, input_ids, **others):
+        if len(input_ids) > 2:
+            raise torch.OutOfMemoryError("CUDA")
+        return forward(self, input_ids, **others)
+
+    monkeypatch.setattr(transformers.BertForSequenceClassification, "forward", small_memory)
+    assert detector.detect_batch(texts).languages == list(SAMPLES) * 9
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+def test_a_gpu_is_used_and_agrees_with_the_cpu(tiny):
+    texts = [text[:end] for text in SAMPLES.values() for end in range(9, len(text))]
+    on_cpu, on_gpu = (Detector("transformers", model=tiny, device=d) for d in ("cpu", "auto"))
+    expected = on_cpu.detect_batch(texts)
+    torch.cuda.reset_peak_memory_stats()
+    assert on_gpu.detect_batch(texts).confidences == pytest.approx(expected.confidences, abs=1e-3)
+    assert torch.cuda.max_memory_allocated() > torch.cuda.memory_allocated()
+
+
 def test_a_hub_repository(tiny, hub):
     hub.revisions["v2"] = {path.name: path.read_bytes() for path in tiny.iterdir()}
     detector = Detector("transformers", model="owner/model", revision="v2")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from safetensors.torch import load_file
 
 from polyglot_id import weights
 from polyglot_id.backend import Guess
-from polyglot_id.backends.characters.devices import pick_device
+from polyglot_id.backends.characters.devices import pick_device, within_memory
 from polyglot_id.errors import ModelError
 from polyglot_id.languages import find_tag
 from polyglot_id.text.batch import excerpt
@@ -37,7 +38,7 @@ class Transformers:
         revision: The repository's branch, tag or commit.
         labels: The language of each class, in order, if the model's config doesn't name them.
         device: `auto` picks CUDA, then MPS, then the CPU.
-        batch_size: The most texts in one pass.
+        batch_size: The most texts in one pass. It is halved while memory runs out.
     """
 
     def __init__(
@@ -62,7 +63,7 @@ class Transformers:
                 raise ModelError(
                     f"{model} can't be loaded as a text classifier: {error}"
                 ) from error
-        self._network = network.to(self._device).eval()
+        self._network = within_memory(lambda _: network.to(self._device).eval(), 1, self._device)
         self._tokenizing = threading.Lock()
         positions = getattr(network.config, "max_position_embeddings", _MOST_TOKENS + 2)
         # RoBERTa keeps two of its positions for padding.
@@ -70,15 +71,19 @@ class Transformers:
         self.languages = _languages(network.config, labels)
 
     def rank(self, texts: list[str]) -> list[list[Guess]]:
-        encoded = self._encode(texts)
-        probabilities = torch.empty(len(texts), len(self.languages), dtype=torch.float64)
-        with torch.inference_mode():
-            for rows in self._batches(list(map(len, encoded))):
-                inputs = {"input_ids": [encoded[row] for row in rows]}
-                padded = self._tokenizer.pad(inputs, return_tensors="pt", verbose=False)
-                logits = self._network(**padded.to(self._device)).logits
-                probabilities[rows] = logits.cpu().double().softmax(dim=1)
+        classify = partial(self._classify, self._encode(texts))
+        probabilities = within_memory(classify, min(self._batch_size, len(texts)), self._device)
         return [list(zip(self.languages, row, strict=True)) for row in probabilities.tolist()]
+
+    @torch.inference_mode()
+    def _classify(self, encoded: list[list[int]], batch_size: int) -> torch.Tensor:
+        probabilities = torch.empty(len(encoded), len(self.languages), dtype=torch.float64)
+        for rows in _batches(list(map(len, encoded)), batch_size):
+            inputs = {"input_ids": [encoded[row] for row in rows]}
+            padded = self._tokenizer.pad(inputs, return_tensors="pt", verbose=False)
+            logits = self._network(**padded.to(self._device)).logits
+            probabilities[rows] = logits.cpu().double().softmax(dim=1)
+        return probabilities
 
     def _encode(self, texts: list[str]) -> list[list[int]]:
         with self._tokenizing:
@@ -90,17 +95,16 @@ class Transformers:
                     encoded[row] = cut["input_ids"]
         return encoded
 
-    def _batches(self, lengths: list[int]) -> Iterator[list[int]]:
-        """The rows, in groups of about one length."""
-        rows: list[int] = []
-        for row in sorted(range(len(lengths)), key=lengths.__getitem__):
-            if rows and (
-                len(rows) == self._batch_size or lengths[row] > _MOST_PADDING * lengths[rows[0]]
-            ):
-                yield rows
-                rows = []
-            rows.append(row)
-        yield rows
+
+def _batches(lengths: list[int], size: int) -> Iterator[list[int]]:
+    """The rows, in groups of about one length."""
+    rows: list[int] = []
+    for row in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if rows and (len(rows) == size or lengths[row] > _MOST_PADDING * lengths[rows[0]]):
+            yield rows
+            rows = []
+        rows.append(row)
+    yield rows
 
 
 def _load(folder: Path) -> tuple[Any, Any]:

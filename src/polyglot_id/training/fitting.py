@@ -42,7 +42,7 @@ class Fitter:
         self._settings = SETTINGS[backend].parse(settings) if backend in SETTINGS else None
         self.detector_options: dict[str, Any] = {}
         if isinstance(self._settings, NetworkSettings):
-            with needs_extra("neural"):
+            with needs_extra("neural,train"):
                 from polyglot_id.backends.characters.devices import pick_device
             self._device = pick_device(device)
             self.detector_options["device"] = device
@@ -84,12 +84,15 @@ class Fitter:
             folder / "checkpoint.safetensors", fingerprint(split, settings, self._seed)
         )
         examples = Examples.of(split)
-        with torch.random.fork_rng(devices=[]):  # the caller's random numbers go on as before
-            trainer = NetworkTrainer(examples, settings, self._seed, self._device, checkpoint)
+        device = self._device
+        # The caller's random numbers go on as before.
+        gpus, kind = ([], "cuda") if device.type == "cpu" else ([device], device.type)
+        with torch.random.fork_rng(gpus, device_type=kind):
+            trainer = NetworkTrainer(examples, settings, self._seed, device, checkpoint)
             trainer.run(self._progress)
         trainer.best_model(self._backend).save(folder / WEIGHTS)
         done = trainer.progress
-        return Fit(done.seconds, done.cpu_seconds, self._device.type, done.history)
+        return Fit(done.seconds, done.cpu_seconds, device.type, done.history)
 
 
 def _timed(make_model: Callable[[], Any], folder: Path) -> Fit:

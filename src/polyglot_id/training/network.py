@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import time
 from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,7 +20,7 @@ from polyglot_id.backends.characters.networks import build_network, pad
 from polyglot_id.backends.characters.saved import SavedModel
 from polyglot_id.backends.characters.settings import NetworkSettings
 from polyglot_id.errors import ModelError
-from polyglot_id.training.batches import Batches, by_length, crop, epoch_batches
+from polyglot_id.training.batches import by_length, crop, epoch_batches
 from polyglot_id.training.checkpoint import Checkpoint
 from polyglot_id.training.examples import Examples
 
@@ -37,6 +39,7 @@ class Progress:
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     history: list[dict[str, float]] = field(default_factory=list)
+    scaler: dict[str, Any] = field(default_factory=dict)
 
     @property
     def epochs_since_best(self) -> int:
@@ -71,21 +74,18 @@ class NetworkTrainer:
         self._runs = self._alphabet.encode(examples.train.texts)
         self._targets = examples.train.targets
         held_out = self._alphabet.encode(examples.validation.texts)
-        self._validation = by_length(
-            crop(held_out, settings, np.random.default_rng(seed)),
-            examples.validation.targets,
-            settings.batch_size,
-        )
+        windows = crop(held_out, settings, np.random.default_rng(seed))
+        self._validation = windows, examples.validation.targets
         self._epoch_size = settings.epoch_size or len(self._targets)
         self._epoch_steps = math.ceil(self._epoch_size / settings.batch_size)
 
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)
         self._network = build_network(len(self._alphabet), len(examples.classes), settings)
         self._network.to(device)
         self._optimizer = torch.optim.Adam(self._network.parameters(), fused=device.type != "mps")
         self._half = devices.precision(device) == torch.float16
         self._scaler = torch.GradScaler(device.type, enabled=self._half)
-        self._pieces = 1
+        self._piece_size = settings.batch_size
         self._best: dict[str, Tensor] = {}
         if saved:
             self._restore(saved[0])
@@ -123,7 +123,7 @@ class NetworkTrainer:
             bar.update()
             if time.perf_counter() - self._clocks[0] >= CHECKPOINT_SECONDS:
                 self._save()
-        loss, accuracy = self._validate(self._validation)
+        loss, accuracy = devices.within_memory(self._validate, self._piece_size, self._device)
         if not math.isfinite(loss):
             raise ModelError("Training diverged. Try a lower learning_rate.")
         progress.history.append(
@@ -142,9 +142,10 @@ class NetworkTrainer:
         self._save()
 
     def _step(self, runs: Runs, targets: NDArray[np.int64]) -> None:
-        torch.manual_seed(hash((self._seed, self.progress.step)))  # dropout repeats on resuming
+        self._seed_dropout(hash((self._seed, self.progress.step)))  # so it repeats on resuming
         self._optimizer.param_groups[0]["lr"] = self._learning_rate()
-        loss, correct = self._gradients(runs, targets)
+        gradients = partial(self._gradients, runs, targets)
+        loss, correct = devices.within_memory(gradients, self._piece_size, self._device)
         if self._settings.max_gradient_norm:
             self._scaler.unscale_(self._optimizer)
             nn.utils.clip_grad_norm_(self._network.parameters(), self._settings.max_gradient_norm)
@@ -154,23 +155,25 @@ class NetworkTrainer:
         self.progress.loss += loss
         self.progress.correct += correct
 
-    def _gradients(self, runs: Runs, targets: NDArray[np.int64]) -> list[float]:
-        """When memory runs out the batch goes in more pieces, whose gradients add up."""
-        while True:
-            self._optimizer.zero_grad()
-            totals = torch.zeros(2, device=self._device)
-            try:
-                for piece in by_length(runs, targets, math.ceil(len(targets) / self._pieces)):
-                    loss, correct = self._measure(*piece)
-                    self._scaler.scale(loss / len(targets)).backward()
-                    totals += torch.stack([loss.detach(), correct])
-                return totals.tolist()
-            except RuntimeError as error:
-                if not devices.is_out_of_memory(error):
-                    raise
-                if self._pieces >= len(targets):
-                    raise devices.no_memory(self._device) from error
-                self._pieces *= 2
+    def _seed_dropout(self, seed: int) -> None:
+        """`torch.manual_seed` would reseed every GPU, also those that the caller is using."""
+        if self._device.type == "cuda":
+            torch.cuda.default_generators[self._device.index].manual_seed(seed)
+        elif self._device.type == "mps":
+            torch.mps.manual_seed(seed)
+        else:
+            torch.default_generator.manual_seed(seed)
+
+    def _gradients(self, runs: Runs, targets: NDArray[np.int64], piece_size: int) -> list[float]:
+        """A batch that is too large for memory goes in pieces, whose gradients add up."""
+        self._piece_size = piece_size
+        self._optimizer.zero_grad()
+        totals = torch.zeros(2, device=self._device)
+        for piece in by_length(runs, targets, piece_size):
+            loss, correct = self._measure(*piece)
+            self._scaler.scale(loss / len(targets)).backward()
+            totals += torch.stack([loss.detach(), correct])
+        return totals.tolist()
 
     def _measure(self, runs: Runs, targets: NDArray[np.int64]) -> tuple[Tensor, Tensor]:
         """The summed loss and the number of right answers."""
@@ -181,12 +184,11 @@ class NetworkTrainer:
         return loss, (logits.argmax(1) == truth).float().sum()
 
     @torch.no_grad()
-    def _validate(self, batches: Batches) -> list[float]:
+    def _validate(self, piece_size: int) -> list[float]:
         self._network.eval()
-        size = math.ceil(self._settings.batch_size / self._pieces)
-        pieces = [piece for batch in batches for piece in by_length(*batch, size)]
+        pieces = by_length(*self._validation, piece_size)
         totals = torch.stack([torch.stack(self._measure(*piece)) for piece in pieces]).sum(0)
-        return (totals / sum(len(targets) for _, targets in batches)).tolist()
+        return (totals / len(self._examples.validation.targets)).tolist()
 
     def _learning_rate(self) -> float:
         if not self._settings.decay:
@@ -198,6 +200,7 @@ class NetworkTrainer:
         before, self._clocks = self._clocks, (time.perf_counter(), time.process_time())
         self.progress.seconds += self._clocks[0] - before[0]
         self.progress.cpu_seconds += self._clocks[1] - before[1]
+        self.progress.scaler = self._scaler.state_dict()
         groups = {"network": self._network.state_dict(), "best": self._best}
         groups |= {f"adam{i}": state for i, state in self._optimizer.state_dict()["state"].items()}
         tensors = {
@@ -214,5 +217,7 @@ class NetworkTrainer:
             groups.setdefault(group, {})[name] = tensor
         self._network.load_state_dict(groups.pop("network"))
         self._best = groups.pop("best", {})
+        if self.progress.scaler:  # a run that began on the CPU has none
+            self._scaler.load_state_dict(self.progress.scaler)
         moments = {int(group.removeprefix("adam")): state for group, state in groups.items()}
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id.jit import kernel
+from polyglot_id.jit import kernel, start_of
+from polyglot_id.text.batch import StringBatch, Utf8
+from polyglot_id.text.utf8 import read_code
 
 PAD, UNKNOWN, SPACE = 0, 1, 2
 _CODE_POINTS = 0x110000
@@ -55,10 +57,10 @@ class Alphabet:
     def __len__(self) -> int:
         return SPACE + 1 + len(self.characters)
 
-    def encode(self, texts: Sequence[str]) -> Runs:
+    def encode(self, texts: list[str] | Utf8) -> Runs:
         """Each text with single spaces, and one at either end to mark its first and last word."""
-        sizes = np.fromiter(map(len, texts), np.int64, len(texts))
-        return Runs(*_encode(_code_points("".join(texts)), sizes, self._ids))
+        utf8 = texts if isinstance(texts, Utf8) else StringBatch(texts).utf8()
+        return Runs(*_encode(*utf8, self._ids))
 
 
 def _code_points(text: str) -> NDArray[np.uint32]:
@@ -81,24 +83,29 @@ def _folding(lowercase: bool) -> NDArray[np.int32]:
 
 @kernel
 def _encode(
-    points: NDArray[np.uint32], sizes: NDArray[np.int64], table: NDArray[np.int32]
+    data: NDArray[np.uint8],
+    firsts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    table: NDArray[np.int32],
 ) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int64]]:
-    ids = np.empty(len(points) + 2 * len(sizes), np.int32)
-    starts, lengths = np.empty_like(sizes), np.empty_like(sizes)
-    read = written = 0
-    for row, size in enumerate(sizes):
+    ids = np.empty((ends - firsts + 2).sum(), np.int32)
+    starts, lengths = np.empty(len(ends), np.int64), np.empty(len(ends), np.int64)
+    text, written = start_of(data), 0
+    for row, end in enumerate(ends):
         starts[row] = written
         ids[written] = previous = SPACE
         written += 1
-        for point in points[read : read + size]:
-            current = table[point]
-            ids[written] = current
+        at = firsts[row]
+        while at < end:
+            point, at = read_code(text, at, end)
+            # Unsigned indices spare the test for negative ones.
+            current = table[np.uint64(min(point, _CODE_POINTS - 1))]
+            ids[np.uint64(written)] = current
             written += (current != SPACE) | (previous != SPACE)
             previous = current
         ids[written] = SPACE
         written += previous != SPACE
         lengths[row] = written - starts[row]
-        read += size
     return ids[:written], starts, lengths
 
 

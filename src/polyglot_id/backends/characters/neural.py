@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
 from polyglot_id.backends.characters import devices
 from polyglot_id.backends.characters.alphabet import Runs
@@ -22,7 +23,7 @@ from polyglot_id.weights import ModelSource
 Forward = Callable[[Tensor, Tensor], Tensor]
 """From padded ids and their lengths, longest first, to logits."""
 
-_GPU_BATCH_CHARACTERS = 1 << 19
+_GPU_BATCH_CHARACTERS = 1 << 20
 _SURE = 0.99
 
 
@@ -48,8 +49,8 @@ class NeuralBackend(CharacterBackend):
             raise ValueError(f"max_windows must be a whole number from 1 up, not {max_windows!r}.")
         self.device = devices.pick_device(device)
         self._max_windows = max_windows
-        on_cpu = self.device.type == "cpu"
-        self._batch_characters = self.cpu_batch_characters if on_cpu else _GPU_BATCH_CHARACTERS
+        self.on_gpu = self.device.type != "cpu"
+        self._batch_characters = _GPU_BATCH_CHARACTERS if self.on_gpu else self.cpu_batch_characters
         super().__init__(model, revision)
 
     @abstractmethod
@@ -66,7 +67,8 @@ class NeuralBackend(CharacterBackend):
         except RuntimeError as error:
             raise ValueError(error) from error
         network.eval().requires_grad_(False)
-        self._forward = self._fold(network, devices.precision(self.device))
+        dtype = devices.precision(self.device)
+        self._forward = devices.within_memory(lambda _: self._fold(network, dtype), 1, self.device)
 
     def probabilities(self, runs: Runs) -> NDArray[np.floating]:
         windows, counts = cut_windows(runs, self._window, self._max_windows)
@@ -85,31 +87,31 @@ class NeuralBackend(CharacterBackend):
     def _sums(self, windows: Runs, counts: NDArray[np.int64]) -> NDArray[np.float32]:
         """The summed probabilities of each text, which has the next `counts[i]` windows."""
         order = np.argsort(-windows.lengths)
-        each = np.empty((len(order), len(self.model.classes)), np.float32)
-        each[order] = self._run(windows.take(order))
-        firsts = counts.cumsum() - counts
-        sums: NDArray[np.float32] = each[firsts]
-        for place in range(1, counts.max()):
-            longer = np.flatnonzero(counts > place)
-            sums[longer] += each[firsts[longer] + place]
-        return sums
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        windows = windows.take(order)
 
-    @torch.inference_mode()
-    def _run(self, windows: Runs) -> NDArray[np.float32]:
-        parts, done = [], 0
-        while done < len(windows.lengths):
-            longest = int(windows.lengths[done])
-            batch = windows.take(slice(done, done + max(self._batch_characters // longest, 1)))
-            try:
-                parts.append(self._forward(*pad(batch, self.device)))
-                done += len(batch.lengths)
-            except RuntimeError as error:
-                if not devices.is_out_of_memory(error):
-                    raise
-                if len(batch.lengths) == 1:
-                    raise devices.no_memory(self.device) from error
-                self._batch_characters = len(batch.lengths) // 2 * longest
-        return torch.cat(parts).float().softmax(1).cpu().numpy()
+        @torch.inference_mode()
+        def run(batch_characters: int) -> NDArray[np.float32]:
+            owned = torch.from_numpy(places).to(self.device)
+            firsts = torch.from_numpy(counts.cumsum() - counts).to(self.device)
+            parts = _batches(windows, batch_characters)
+            logits = torch.cat([self._forward(*pad(part, self.device)) for part in parts])
+            each = logits.softmax(1, torch.float32)
+            return functional.embedding_bag(owned, each, firsts, mode="sum").cpu().numpy()
+
+        # Each call starts at full size again, since a shortage of memory often passes.
+        most = min(self._batch_characters, len(order) * int(windows.lengths[0]))
+        return devices.within_memory(run, most, self.device)
+
+
+def _batches(windows: Runs, characters: int) -> Iterator[Runs]:
+    """Windows that come longest first, in groups that hold at most `characters` once padded."""
+    first = 0
+    while first < len(windows.lengths):
+        rows = max(characters // int(windows.lengths[first]), 1)
+        yield windows.take(slice(first, first + rows))
+        first += rows
 
 
 def cut_windows(runs: Runs, window: int, most: int) -> tuple[Runs, NDArray[np.int64]]:
