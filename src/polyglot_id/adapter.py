@@ -19,12 +19,9 @@ from polyglot_id.languages import UNDETERMINED, Tag, find_tag
 from polyglot_id.policy import Chooser, Policy
 from polyglot_id.results import NO_ANSWER, NO_LABEL, Detection, Detections, Label
 from polyglot_id.text.batch import Batch
-from polyglot_id.text.han import han_script
 
 _Answer = TypeVar("_Answer")
 _NOT_LANGUAGES = (UNDETERMINED, "zxx")
-# Not Cherokee: its usual letters count as capitals, and no model knows the small ones.
-_CASED_SCRIPTS = frozenset(["Latn", "Cyrl", "Grek", "Armn", "Geor", "Adlm"])
 
 
 class Adapter(ArrayBackend):
@@ -56,6 +53,9 @@ def _tag(spelling: str) -> Tag | None:
 
 class _GuessSelector(Selector):
     def __init__(self, adapter: Adapter, policy: Policy, name: str) -> None:
+        from polyglot_id.text.prepare import prepare, prepare_one  # loads Numba
+
+        self._prepare, self._prepare_one = prepare, prepare_one
         self._name = name
         named = {spelling: tag for spelling, tag in adapter.tags.items() if tag}
         columns = {tag: column for column, tag in enumerate(dict.fromkeys(named.values()))}
@@ -77,7 +77,7 @@ class _GuessSelector(Selector):
             self._rank = lambda texts: backend.rank_among(texts, allowed)
 
     def select(self, batch: Batch, k: int) -> Detections:
-        texts, scripts = _clean(batch)
+        texts, scripts = self._prepare(batch)
         indices = np.full((len(texts), k), NO_LABEL, np.int32)
         confidences = np.zeros((len(texts), k))
         if readable := list(compress(texts, scripts)):
@@ -90,7 +90,7 @@ class _GuessSelector(Selector):
     def select_one(self, text: str) -> Detection:
         if not self._best_guess_is_enough:
             return super().select_one(text)
-        cleaned, script = _clean_one(text)
+        cleaned, script = self._prepare_one(text)
         if not script:
             return NO_ANSWER
         (guess,) = self._ask(self._backend.predict, [cleaned])
@@ -182,32 +182,3 @@ def _with_script(label: Label, script: str | None) -> Label:
     if label.language == "ja" and script in ("Hans", "Hant"):
         script = "Jpan"
     return Label(label.language, label.script or script, label.backend)
-
-
-def _clean(batch: Batch) -> tuple[list[str], list[str | None]]:
-    from polyglot_id.text.clean import clean  # loads Numba
-
-    texts, scripts = clean(batch)
-    if "Hani" in scripts:
-        pairs = zip(texts, scripts, strict=True)
-        scripts = [han_script(text) if script == "Hani" else script for text, script in pairs]
-    # The test spares most texts a call.
-    texts = [
-        _lower(text) if script in _CASED_SCRIPTS and (text.isupper() or "ß" in text) else text
-        for text, script in zip(texts, scripts, strict=True)
-    ]
-    return texts, scripts
-
-
-def _clean_one(text: str) -> tuple[str, str | None]:
-    from polyglot_id.text.clean import clean_one
-
-    text, script = clean_one(text)
-    if script == "Hani":
-        return text, han_script(text)
-    return _lower(text) if script in _CASED_SCRIPTS else text, script
-
-
-def _lower(text: str) -> str:
-    """Lower ALL CAPS, on which models that learnt from ordinary prose are confidently wrong."""
-    return text.lower() if text.replace("ß", "").isupper() else text  # people keep ß in capitals

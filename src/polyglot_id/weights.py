@@ -67,8 +67,8 @@ def find_folder(
 
 def download(url: str, sha256: str) -> Path:
     """The file at `url`, fetched once into huggingface_hub's cache and checked against `sha256`."""
+    from filelock import FileLock
     from huggingface_hub import cached_assets_path, constants
-    from huggingface_hub.utils import WeakFileLock  # type: ignore[attr-defined]
 
     by_hand = f"Fetch {url} yourself and pass its path as model=."
     try:
@@ -77,7 +77,7 @@ def download(url: str, sha256: str) -> Path:
             return path
         if constants.HF_HUB_OFFLINE:
             raise ModelError(f"{path.name} is not cached, and HF_HUB_OFFLINE is set. {by_hand}")
-        with WeakFileLock(f"{path}.lock"):
+        with FileLock(f"{path}.lock"):
             if not path.exists():  # whoever held the lock may have fetched it
                 _fetch(url, sha256, path)
     except OSError as error:
