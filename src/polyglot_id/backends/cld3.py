@@ -18,8 +18,8 @@ _LABELS = """
 """
 # It sees no more than a text's first 10,000 bytes, which this many characters fit.
 _MOST_CHARACTERS = 3_300
+_READ_BYTES = 1000
 _PARTS = 5
-_PART_CHARACTERS = 200
 
 
 class CLD3:
@@ -28,7 +28,7 @@ class CLD3:
 
     def __init__(self) -> None:
         # With a minimum of 0 bytes, text without letters is Japanese.
-        self._identifier = gcld3.NNetLanguageIdentifier(min_num_bytes=1, max_num_bytes=1000)
+        self._identifier = gcld3.NNetLanguageIdentifier(min_num_bytes=1, max_num_bytes=_READ_BYTES)
 
     def predict(self, texts: list[str]) -> list[Guess]:
         return [
@@ -43,9 +43,10 @@ class CLD3:
     def _guess_from_parts(self, text: str) -> Guess:
         """Each part is asked about alone, for in one text a minor script can outweigh the rest."""
         totals: defaultdict[str, float] = defaultdict(float)
+        length = _READ_BYTES * len(text) // len(text.encode()) // _PARTS
         for part in range(_PARTS):
-            start = (len(text) - _PART_CHARACTERS) * (2 * part + 1) // (2 * _PARTS)
-            label, probability = self._guess(text[start : start + _PART_CHARACTERS])
+            start = (len(text) - length) * (2 * part + 1) // (2 * _PARTS)
+            label, probability = self._guess(text[start : start + length])
             totals[label] += probability
         label = max(totals, key=totals.__getitem__)
         return label, totals[label] / _PARTS
