@@ -102,6 +102,10 @@ class TestLingua(BackendContract):
     def test_options(self, options):
         assert self.make(**options).detect_batch(SAMPLES.values()).languages == list(SAMPLES)
 
+    def test_a_word_is_no_switch(self):
+        with pytest.raises(ValueError, match="true or false"):
+            self.make(low_accuracy="no")
+
     @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
     def test_a_forked_worker_does_not_hang(self, detector):
         texts = list(SAMPLES.values())
@@ -134,7 +138,7 @@ def test_limits_give_the_nearest_allowed_language(name):
 
 
 @each(LIBRARIES)
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 @given(texts=st.lists(st.text(st.characters(exclude_categories=())), max_size=4))
 def test_any_text_gets_one_answer(name, texts):
     detector = shared(name)

@@ -40,6 +40,9 @@ class Lingua:
     languages = tuple(sorted(_ALL))
 
     def __init__(self, low_accuracy: bool = False, parallel: bool = True) -> None:
+        for name, value in ("low_accuracy", low_accuracy), ("parallel", parallel):
+            if value not in (True, False):  # "no" would count as true
+                raise ValueError(f"{name} must be true or false, not {value!r}.")
         self._low_accuracy = low_accuracy
         self._parallel = parallel
 

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,15 +10,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from polyglot_id.cli.options import comma_separated, key_values
+from polyglot_id.cli.outputs import OUTPUT, check_outputs
 from polyglot_id.cli.reading import reading_options
 from polyglot_id.detector import Detector
-from polyglot_id.errors import DataError
 from polyglot_id.registry import DEFAULT_BACKEND
 
 if TYPE_CHECKING:
     from polyglot_id.tables import ReadOptions
-
-OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 @click.command()
@@ -86,42 +81,23 @@ def command(
     from polyglot_id.evaluation import evaluate, report, simulate  # noqa: F401
 
     check_outputs([json_path, html_path], [data])
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: click.echo(f"Note: {message}", err=True)
-        study = evaluate(
-            data,
-            _builders(comma_separated(backends), key_values(options), comma_separated(languages)),
-            corpora=comma_separated(corpora) or None,
-            text_column=text_column,
-            label_column=label_column,
-            columns={key.removesuffix("_column"): name for key, name in field_columns.items()},
-            main=main,
-            options=reading,
-            save=json_path,
-            progress=True,
-        )
+    study = evaluate(
+        data,
+        _builders(comma_separated(backends), key_values(options), comma_separated(languages)),
+        corpora=comma_separated(corpora) or None,
+        text_column=text_column,
+        label_column=label_column,
+        columns={key.removesuffix("_column"): name for key, name in field_columns.items()},
+        main=main,
+        options=reading,
+        save=json_path,
+        progress=True,
+    )
     click.echo(str(study))
     if html_path and study.procedures:
         study.save_html(html_path, simulate(study) if len(study.procedures) > 1 else None)
     if study.failures:
         raise click.ClickException(f"These did not finish: {', '.join(study.failures)}.")
-
-
-def check_outputs(outputs: list[Path | None], inputs: list[str]) -> None:
-    """Refuse, before any work, an output that would replace an input or can't be written."""
-    from polyglot_id.tables import find_files
-
-    taken = set()
-    for name in inputs:
-        with suppress(DataError):  # it need not be a file: reading it will tell
-            taken |= {file.path.resolve() for file in find_files([name])}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise click.UsageError(f"{path} is an input or the other output. Choose another name.")
-        taken.add(path.resolve())
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-        if not (path.exists() or (folder.is_dir() and os.access(folder, os.W_OK))):
-            raise click.UsageError(f"{path} can't be written: {folder} is no writable folder.")
 
 
 def _builders(

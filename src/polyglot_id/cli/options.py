@@ -12,6 +12,9 @@ import click
 from polyglot_id.detector import Detector
 from polyglot_id.registry import DEFAULT_BACKEND
 
+# These may look like numbers: the tag 1.10 is not 1.1, nor is the commit 12e3456 infinity.
+_NAME_OPTIONS = ("model", "revision", "filename")
+
 
 def comma_separated(values: Iterable[str]) -> list[str]:
     """The items of an option that may be repeated, list several items, or both."""
@@ -22,13 +25,15 @@ def key_values(pairs: Iterable[str]) -> dict[str, Any]:
     """KEY=VALUE pairs. A value is JSON if it reads as such, and else a string."""
     parsed = {}
     for pair in pairs:
-        key, equals, value = pair.partition("=")
+        key, equals, text = pair.partition("=")
         if not equals:
             raise click.UsageError(f"Expected KEY=VALUE, not {pair!r}.")
         try:
-            parsed[key] = json.loads(value)
+            value = json.loads(text.lower() if text.lower() in ("true", "false") else text)
         except ValueError:
-            parsed[key] = value
+            value = text
+        is_name = key.rpartition(".")[2] in _NAME_OPTIONS and isinstance(value, int | float)
+        parsed[key] = text if is_name else value
     return parsed
 
 
@@ -56,6 +61,10 @@ def detector_options(command: Callable[..., None]) -> Callable[..., None]:
         **others: Any,
     ) -> None:
         options = key_values(option)
+        for name in options.keys() & {"backend", "languages", "priors", "min_confidence"}:
+            raise click.UsageError(
+                f"{name} is no option of a backend. See --help for its own flag."
+            )
         if model:
             options["model"] = model
         try:

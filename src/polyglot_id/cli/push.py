@@ -1,4 +1,4 @@
-"""`polyglot-id push`"""
+"""`polyglot-id push`."""
 
 from __future__ import annotations
 

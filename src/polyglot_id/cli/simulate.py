@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from polyglot_id.cli.evaluate import OUTPUT, check_outputs
 from polyglot_id.cli.options import comma_separated
+from polyglot_id.cli.outputs import OUTPUT, check_outputs
 
 
 def _numbers(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
@@ -61,7 +61,8 @@ def command(
     **settings: Any,
 ) -> None:
     """Recommend a procedure for a whole database, from the STUDY that `evaluate --json` saved."""
-    from polyglot_id.evaluation import Study, simulate, simulate_cascade
+    # Importing the summaries finds a missing extra now, rather than after the work.
+    from polyglot_id.evaluation import Study, simulate, simulate_cascade, summaries  # noqa: F401
 
     check_outputs([json_path, html_path], [study_path, *filter(None, [counts])])
     settings = {name: value for name, value in settings.items() if value is not None}

@@ -1,9 +1,8 @@
-"""`polyglot-id train`"""
+"""`polyglot-id train`."""
 
 from __future__ import annotations
 
 import inspect
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,20 +61,18 @@ def command(
     given: dict[str, Any] = key_values(settings) | ({} if epochs is None else {"epochs": epochs})
     for name in given.keys() & inspect.signature(train).parameters.keys():
         raise click.UsageError(f"{name} is no setting of a model. See --help for its own option.")
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: click.echo(f"Warning: {message}", err=True)
-        try:
-            run = train(
-                languages=comma_separated(languages) or None,
-                progress=not quiet,
-                reading=reading,
-                **arguments,
-                **given,
-            )
-        except PolyglotError:
-            raise
-        except ValueError as error:
-            raise click.UsageError(str(error)) from error
+    try:
+        run = train(
+            languages=comma_separated(languages) or None,
+            progress=not quiet,
+            reading=reading,
+            **arguments,
+            **given,
+        )
+    except PolyglotError:
+        raise
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
     click.echo(f"Saved a {run.backend} model of {len(run.languages)} languages in {run.model}")
     if run.scores:
         click.echo(f"Accuracy: {run.scores.accuracy:.2%} of {run.scores.texts:,} test texts")
