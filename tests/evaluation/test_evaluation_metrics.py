@@ -11,7 +11,7 @@ from polyglot_id import DataError, Detections
 from polyglot_id.evaluation import Scores, f_score, score, sections
 from polyglot_id.results import NO_LABEL, Label
 
-quick = settings(max_examples=40, derandomize=True, deadline=None)
+quick = settings(max_examples=40)
 
 
 def scored(gold, answers, confidences=None, texts=None, known=None, **options):

@@ -101,6 +101,11 @@ def test_outcomes_by_language_and_metadata_group():
     assert (sizes["en", "title"], sizes["en", "unsampled"]) == (17_915_165, 16_847_352 + 69_649_893)
 
 
+def test_named_counts_in_any_letter_case():
+    study = study_of(GOLD, {})
+    assert find_population(study, "OpenAlex") == find_population(study, "openalex")
+
+
 def test_coverage_is_the_share_of_the_database_that_was_sampled():
     study = study_of(GOLD, {"a": english_with(4)})
     simulation = simulate(study, {"eng": 60, "German": 15, "ko": 25}, draws=100)
@@ -132,6 +137,7 @@ def test_counts_as_people_save_them(tmp_path, content):
         ({"counts": {"en": 1, "Englsh": 1}}, "'Englsh', which is no language"),
         ({"counts": {"en": "", "de": 1}}, "no number for 'en'"),
         ({"counts": {"ko": 5}}, "no works in any language"),
+        ({"counts": "open-alex"}, "a table, openalex or sample"),
         ({"draws": 10**9}, "draws must be"),
         ({"betas": [float("nan")]}, "Each beta"),
         ({"gammas": []}, "Each gamma"),

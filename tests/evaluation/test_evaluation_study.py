@@ -1,4 +1,5 @@
 import json
+import os
 import re
 
 import pandas as pd
@@ -7,7 +8,7 @@ from click.testing import CliRunner
 
 from polyglot_id import DataError, Detector, UnknownNameError, register_backend
 from polyglot_id.cli import main
-from polyglot_id.evaluation import Study, evaluate, running
+from polyglot_id.evaluation import Study, evaluate, timing
 from polyglot_id.records import CORPORA
 
 TEXTS = [("Straße", "deu"), ("road", "English"), ("Weg", "de-AT"), ("", "EN"), ("tie", "fin")]
@@ -39,7 +40,7 @@ class FailsOnRoads(Eszett):
 
 @pytest.fixture(autouse=True)
 def one_repeat(monkeypatch):
-    monkeypatch.setattr(running, "_MOST_PASSES", 1)
+    monkeypatch.setattr(timing, "_MOST_PASSES", 1)
 
 
 @pytest.fixture
@@ -114,7 +115,7 @@ class Clock:
 
 
 def test_loading_is_timed_apart_even_when_it_is_lazy(monkeypatch):
-    monkeypatch.setattr(running, "time", clock := Clock())
+    monkeypatch.setattr(timing, "time", clock := Clock())
 
     @register_backend("lazy", replace=True)
     class Lazy(Eszett):
@@ -135,7 +136,7 @@ def test_loading_is_timed_apart_even_when_it_is_lazy(monkeypatch):
 
 
 def test_a_web_service_is_not_sent_the_sample_again(monkeypatch):
-    monkeypatch.setattr(running, "time", clock := Clock())
+    monkeypatch.setattr(timing, "time", clock := Clock())
     sent = []
 
     @register_backend("remote", replace=True)
@@ -231,3 +232,56 @@ def test_command_refusals(run, line, message):
     result = run(f"evaluate -b eszett {line}")
     assert result.exit_code != 0
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("container", [list, iter])
+def test_dicts_are_records_or_texts_by_their_keys(container):
+    nested = {"title": "Maß", "abstract_inverted_index": {"A": [0]}, "language": "de"}
+    assert evaluate(container([*RECORDS, nested]), "eszett")["eszett/weighted"].scores.errors == 0
+    rows = [{"text": text, "language": label} for text, label in TEXTS]
+    assert evaluate(container(rows), "eszett")["eszett"].scores.accuracy == 0.4
+
+
+def test_records_labels_are_spelt_as_freely_as_texts():
+    labels = ["de.", "__label__en", " English "]
+    records = [record | {"language": label} for record, label in zip(RECORDS, labels, strict=True)]
+    assert evaluate(records, "eszett", corpora="T").gold == ["de", "en", "en"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"title": {"a": 1}, "language": "en"}', "'title' must hold text"),
+        ('{"title": "Roads", "language": null}', "no labelled record"),
+        ('{"post": "Roads", "language": "en"}', "--text-column"),
+    ],
+)
+def test_a_fault_in_records_is_not_blamed_on_the_text_column(run, tmp_path, content, message):
+    (tmp_path / "odd.jsonl").write_text(content)
+    assert message in run("evaluate odd.jsonl -b eszett").stderr
+
+
+def test_names_that_differ_only_in_case():
+    study = evaluate(TEXTS, {"w": "eszett", "W": Detector("eszett", letter="W")})
+    assert [study[name].name for name in "wW"] == ["w", "W"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
+def test_a_private_report_stays_private(tmp_path):
+    (path := tmp_path / "study.json").touch(0o600)
+    evaluate(TEXTS, "eszett", save=path)
+    assert (path.stat().st_mode & 0o777, len(Study.load(path).gold)) == (0o600, 5)
+
+
+def test_a_damaged_study_is_refused_on_loading(tmp_path):
+    saved = evaluate(TEXTS, "eszett").to_dict()
+    saved["procedures"][0]["accuracy"] = "high"
+    (tmp_path / "study.json").write_text(json.dumps(saved))
+    with pytest.raises(DataError, match="not a saved study"):
+        Study.load(tmp_path / "study.json")
+
+
+def test_a_warning_is_one_plain_line(run, tmp_path):
+    (tmp_path / "gaps.csv").write_text("text,language\nroad,en\nway,\n")
+    stderr = run("evaluate gaps.csv -b eszett").stderr
+    assert stderr == "Warning: Left out 1 texts that have no label.\n"

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from numbers import Real
 
 import numpy as np
 
 from polyglot_id.backend import Selector
-from polyglot_id.detector import Detector
-from polyglot_id.ensembles.members import Ensemble, Knowledge, Members, pick
+from polyglot_id.ensembles.members import Ensemble, Knowledge, Member, Members, pick
 from polyglot_id.policy import Policy
 from polyglot_id.results import NO_LABEL, Detections
 from polyglot_id.text.batch import Batch, StringBatch
@@ -25,18 +25,22 @@ class Cascade(Ensemble):
     """
 
     def __init__(self, backends: Members = (), threshold: float = 0.9) -> None:
-        if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
-            raise ValueError(f"threshold must be from 0 to 1, not {threshold!r}.")
+        self._threshold = checked_threshold(threshold)
         super().__init__(backends)
-        self._threshold: float = float(threshold)
 
     def bind(self, policy: Policy, name: str) -> Selector:
         narrowed = [member.narrowed(policy) for member in self.members]
-        return _CascadeSelector([member for member in narrowed if member], self._threshold)
+        return CascadeSelector([member for member in narrowed if member], self._threshold)
 
 
-class _CascadeSelector(Selector):
-    def __init__(self, members: list[Detector], threshold: float) -> None:
+def checked_threshold(threshold: float) -> float:
+    if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+        raise ValueError(f"threshold must be from 0 to 1, not {threshold!r}.")
+    return float(threshold)
+
+
+class CascadeSelector(Selector):
+    def __init__(self, members: Sequence[Member], threshold: float) -> None:
         self._members = members
         self._threshold = threshold
         self._knowledge = Knowledge(members)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,18 @@ from numpy.typing import NDArray
 from polyglot_id.backend import ArrayBackend
 from polyglot_id.detector import Detector
 from polyglot_id.results import Detections
+from polyglot_id.text.batch import Batch
 
 Members = Sequence[str | Detector]
+
+
+class Member(Protocol):
+    """What an ensemble asks of a detector."""
+
+    @property
+    def languages(self) -> Collection[str]: ...
+
+    def select(self, batch: Batch, k: int) -> Detections: ...
 
 
 class Ensemble(ArrayBackend):
@@ -35,7 +46,7 @@ class Ensemble(ArrayBackend):
 class Knowledge:
     """Numbers the members' languages. `knows[member, number]` is False for `und`, the last."""
 
-    def __init__(self, members: Sequence[Detector]) -> None:
+    def __init__(self, members: Sequence[Member]) -> None:
         languages = sorted({language for member in members for language in member.languages})
         self._numbers = {language: number for number, language in enumerate(languages)}
         self.knows = np.zeros((len(members), len(languages) + 1), bool)

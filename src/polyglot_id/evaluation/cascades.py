@@ -7,14 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from polyglot_id.detector import Detector
-from polyglot_id.ensembles.cascade import Cascade
+from polyglot_id.ensembles.cascade import CascadeSelector, checked_threshold
 from polyglot_id.evaluation.metrics import credited
 from polyglot_id.evaluation.population import Counts
 from polyglot_id.evaluation.simulation import BETAS, DRAWS, GAMMAS, Simulation, simulate_answers
 from polyglot_id.evaluation.study import Procedure, Study
 from polyglot_id.languages import UNDETERMINED
-from polyglot_id.policy import Policy
 from polyglot_id.results import NO_LABEL, Detections, Label
 from polyglot_id.text.batch import Batch, StringBatch
 
@@ -42,18 +40,15 @@ def simulate_cascade(
     study = study if isinstance(study, Study) else Study.load(study)
     pair = study[first], study[second]
     members = [_Replay(each, study.languages[each.backend]) for each in pair]
-    answers = {
-        each.name: credited(study.gold, each.answers, study.languages[each.backend])
-        for each in pair
-    }
+    known = {code for member in members for code in member.languages}
+    answers = {each.name: study.credited(each) for each in pair}
     seconds = {each.name: each.seconds for each in pair}
     rows = StringBatch([str(row) for row in range(len(study.gold))])
     tried: dict[str, float] = {}
-    for threshold in sorted(thresholds):
-        cascade = Cascade(members, threshold)
+    for threshold in sorted(map(checked_threshold, thresholds)):
         members[1].asked = 0
-        found = cascade.bind(Policy(), "cascade").select(rows, 1)
-        given = credited(study.gold, found.languages, cascade.languages)
+        found = CascadeSelector(members, threshold).select(rows, 1)
+        given = credited(study.gold, found.languages, known)
         if given not in (answers[name] for name in (pair[0].name, *tried)):  # else only slower
             name = f"{pair[0].name}, then {pair[1].name} below {threshold:g}"
             answers[name], tried[name] = given, threshold
@@ -62,28 +57,21 @@ def simulate_cascade(
     return simulate_answers(study, answers, speeds, counts, betas, gammas, draws, seed, tried)
 
 
-class _Replay(Detector):
+class _Replay:
     """Gives a procedure's stored answers, so that the `cascade` backend's own rules decide.
 
     Its "texts" are row numbers.
     """
 
     def __init__(self, procedure: Procedure, languages: Sequence[str]) -> None:
-        self._known = tuple(languages)
+        self.languages = languages
         self._labels = [Label(code) for code in languages]
         numbers = {code: number for number, code in enumerate(languages)} | {UNDETERMINED: NO_LABEL}
         self._indices = np.array([numbers[code] for code in procedure.answers], np.int32)
         self._confidences = np.array(procedure.confidences)
         self.asked = 0
 
-    @property
-    def languages(self) -> tuple[str, ...]:
-        return self._known
-
-    def narrowed(self, policy: Policy) -> Detector:
-        return self
-
-    def select(self, batch: Batch, k: int = 1) -> Detections:
+    def select(self, batch: Batch, k: int) -> Detections:
         rows = [int(text) for text in batch.strings()]
         self.asked += len(rows)
         return Detections(self._labels, self._indices[rows], self._confidences[rows])

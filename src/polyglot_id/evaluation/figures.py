@@ -8,8 +8,8 @@ from itertools import groupby
 from statistics import harmonic_mean
 from typing import TYPE_CHECKING, Any
 
-from polyglot_id.evaluation.metrics import OTHER
-from polyglot_id.evaluation.plots import colour, legend, panels
+from polyglot_id.evaluation.plots import BESIDE, colour, legend, panel_rows, panels
+from polyglot_id.evaluation.scores import OTHER
 from polyglot_id.evaluation.simulation import Estimate, Simulation
 from polyglot_id.evaluation.study import Procedure, Study
 from polyglot_id.evaluation.summaries import duration
@@ -61,18 +61,17 @@ def metadata(study: Study) -> Figure:
         left = [before + share for before, share in zip(left, shares, strict=True)]
     axes.invert_yaxis()
     axes.set(xlabel="Percent of records", xlim=(0, 100))
-    figure.legend(loc="outside right upper", frameon=False)
+    figure.legend(**BESIDE)
     return figure
 
 
 def precision_and_recall(study: Study) -> Figure:
     """For each language, every backend's most precise and most complete procedure."""
     codes = list(study.procedures[0].scores.groups)
-    across = min(len(codes), _PANELS_ACROSS)
-    down = -(-len(codes) // across)
-    figure, grid = panels(down, across, width=min(_WIDTH, 3 + 3 * across), height=0.6 + 2.3 * down)
+    width = min(_WIDTH, 3 + 3 * len(codes))
+    figure, grid = panel_rows(len(codes), _PANELS_ACROSS, width=width, row_height=2.3)
     shown = set()
-    for code, axes in zip(codes, grid, strict=False):
+    for code, axes in zip(codes, grid, strict=True):
         points = {
             each.name: (group.precision, group.recall)
             for each in study.procedures
@@ -80,9 +79,8 @@ def precision_and_recall(study: Study) -> Figure:
         }
         for number, procedures in enumerate(_by_backend(study).values()):
             able = [each for each in procedures if each.name in points]
-            for order in (
-                (1, -1) if able else ()
-            ):  # ties go to the other measure, then to simplicity
+            # The most precise, then the most complete. Ties go to the other, then to simplicity.
+            for order in (1, -1) if able else ():
                 best = max(able, key=lambda each: (points[each.name][::order], -_rank(each)))
                 axes.plot(*points[best.name], **_dot(number, best.corpus), alpha=0.8)
                 shown.add(best.corpus)
@@ -99,8 +97,6 @@ def precision_and_recall(study: Study) -> Figure:
         for get, limit in ((axes.get_xlim, axes.set_xlim), (axes.get_ylim, axes.set_ylim)):
             low, high = get()
             limit(low, min(high, 1 + (1 - low) * 0.08))
-    for axes in grid[len(codes) :]:
-        axes.set_visible(False)
     figure.supxlabel("Precision", fontsize=10)
     figure.supylabel("Recall", fontsize=10)
     _add_key(figure, list(_by_backend(study)), shown)
@@ -140,11 +136,9 @@ def simulated_scores(study: Study, simulation: Simulation) -> Figure:
     for each in simulation.estimates:  # a cascade is no procedure of the study
         line = procedures[each.procedure].backend if each.procedure in procedures else "cascade"
         lines.setdefault(line, []).append(each)
-    across = min(len(simulation.gammas), 2)
-    down = -(-len(simulation.gammas) // across)
-    figure, grid = panels(down, across, width=_WIDTH, height=0.6 + 3 * down)
+    figure, grid = panel_rows(len(simulation.gammas), 2, width=_WIDTH, row_height=3)
     shown = set()
-    for gamma, axes in zip(simulation.gammas, grid, strict=False):
+    for gamma, axes in zip(simulation.gammas, grid, strict=True):
         for number, estimates in enumerate(lines.values()):
             ordered = sorted(estimates, key=lambda each: each.map)
             best = {each.beta: each for each in ordered if each.gamma == gamma}
@@ -157,8 +151,6 @@ def simulated_scores(study: Study, simulation: Simulation) -> Figure:
                 axes.plot(each.beta, each.map, **_dot(number, corpus))
                 shown.add(corpus)
         axes.set_title(f"γ = {gamma:g}" + ", speed does not count" * (not gamma), fontsize=10)
-    for axes in grid[len(simulation.gammas) :]:
-        axes.set_visible(False)
     figure.supxlabel("β, the weight of recall", fontsize=10)
     figure.supylabel("F score (MAP)", fontsize=10)
     _add_key(figure, list(lines), shown)

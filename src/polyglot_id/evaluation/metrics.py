@@ -2,135 +2,34 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from polyglot_id.errors import DataError, needs_extra
+from polyglot_id.evaluation.scores import (
+    CalibrationBin,
+    Confusion,
+    LanguageScores,
+    LengthBand,
+    Mistake,
+    Scores,
+)
 from polyglot_id.languages import UNDETERMINED, covered_codes, find_tag
 from polyglot_id.results import Detections
 
-OTHER = "other"
-"""The group of all languages but the main ones."""
+__all__ = ["MAIN_LANGUAGES", "Scores", "credited", "f_score", "gold_codes", "score"]
 
 MAIN_LANGUAGES = 11
-"""How many of the most frequent languages stay out of `OTHER`, as in the OpenAlex paper."""
+"""How many of the most frequent languages stay out of `other`, as in the OpenAlex paper."""
 
 _LENGTH_EDGES = (0, 10, 20, 40, 80, 160, 320, 640)
 _CALIBRATION_BINS = 10
 _WORST_ERRORS = 20
 _QUOTED_CHARACTERS = 200
-
-
-@dataclass(frozen=True)
-class LanguageScores:
-    """One language against all the rest. `supported` is false if the backend lacks it."""
-
-    texts: int
-    precision: float
-    recall: float
-    f1: float
-    false_positive_rate: float
-    supported: bool = True
-
-
-@dataclass(frozen=True)
-class Confusion:
-    gold: str
-    answer: str
-    texts: int
-
-
-@dataclass(frozen=True)
-class LengthBand:
-    """Texts of `shortest` to `longest` characters. The last band has no upper limit."""
-
-    shortest: int
-    longest: int | None
-    texts: int
-    accuracy: float
-
-    @property
-    def name(self) -> str:
-        return f"{self.shortest}+" if self.longest is None else f"{self.shortest}–{self.longest}"
-
-
-@dataclass(frozen=True)
-class CalibrationBin:
-    texts: int
-    confidence: float
-    accuracy: float
-
-
-@dataclass(frozen=True)
-class Mistake:
-    row: int
-    text: str
-    gold: str
-    answer: str
-    confidence: float
-
-
-@dataclass(frozen=True)
-class Scores:
-    """Every measure of one set of answers. `macro_` ones are means over the gold languages.
-
-    `languages` has each gold language, most frequent first. `other` pools all languages but
-    the `main` ones. `confusions` has the right answers too, so it is the whole matrix.
-    """
-
-    texts: int
-    errors: int
-    unanswered: int
-    accuracy: float
-    macro_precision: float
-    macro_recall: float
-    macro_f1: float
-    false_positive_rate: float
-    calibration_error: float
-    main: tuple[str, ...]
-    languages: dict[str, LanguageScores]
-    other: LanguageScores
-    confusions: list[Confusion]
-    by_length: list[LengthBand]
-    calibration: list[CalibrationBin]
-    worst_errors: list[Mistake]
-
-    @property
-    def groups(self) -> dict[str, LanguageScores]:
-        """The main languages, then `other` if any text is in it."""
-        groups = {code: self.languages[code] for code in self.main}
-        return groups | {OTHER: self.other} if self.other.texts else groups
-
-    @property
-    def unsupported(self) -> list[str]:
-        """The gold languages that the backend lacks."""
-        return [code for code, scores in self.languages.items() if not scores.supported]
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain values, ready for `json.dump`."""
-        return dataclasses.asdict(self)
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> Scores:
-        values = {field.name: saved[field.name] for field in dataclasses.fields(cls)}
-        values.update(
-            {
-                "main": tuple(saved["main"]),
-                "languages": {k: LanguageScores(**v) for k, v in saved["languages"].items()},
-                "other": LanguageScores(**saved["other"]),
-                "confusions": [Confusion(**each) for each in saved["confusions"]],
-                "by_length": [LengthBand(**each) for each in saved["by_length"]],
-                "calibration": [CalibrationBin(**each) for each in saved["calibration"]],
-                "worst_errors": [Mistake(**each) for each in saved["worst_errors"]],
-            }
-        )
-        return cls(**values)
 
 
 def f_score(

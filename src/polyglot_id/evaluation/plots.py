@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import base64
 import io
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from polyglot_id.errors import needs_extra
 from polyglot_id.evaluation.html import Markup
-from polyglot_id.evaluation.metrics import Scores
+from polyglot_id.evaluation.scores import Scores
 
 with needs_extra("evaluate"):
     import matplotlib
@@ -22,6 +23,7 @@ with needs_extra("evaluate"):
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, with three more.
 _COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #000000 #882255 #999933 #888888"
+BESIDE: dict[str, Any] = {"loc": "outside right upper", "frameon": False}
 _SVG_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "polyglot-id"}
 
 
@@ -43,13 +45,22 @@ def panels(
     return figure, grid
 
 
+def panel_rows(
+    count: int, across: int, *, width: float, row_height: float
+) -> tuple[Figure, list[Axes]]:
+    """A figure of `count` panels, in rows of up to `across`."""
+    down = math.ceil(count / across)
+    figure, grid = panels(down, min(count, across), width=width, height=0.6 + row_height * down)
+    for axes in grid[count:]:
+        axes.set_visible(False)
+    return figure, grid[:count]
+
+
 def legend(figure: Figure, entries: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
     """A key beside the figure, from names and the styles of their lines."""
     if entries:
         lines = [Line2D([], [], **style) for _, style in entries]
-        figure.legend(
-            lines, [name for name, _ in entries], loc="outside right upper", frameon=False
-        )
+        figure.legend(lines, [name for name, _ in entries], **BESIDE)
 
 
 def svg(figure: Figure) -> bytes:
@@ -78,7 +89,7 @@ def curves(series: Mapping[str, Sequence[float]], x_label: str, y_label: str) ->
         axes.plot(range(1, len(values) + 1), values, "o-", color=colour(number), label=name)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set(xlabel=x_label, ylabel=y_label)
-    figure.legend(loc="outside right upper", frameon=False)
+    figure.legend(**BESIDE)
     return figure
 
 
@@ -94,7 +105,7 @@ def accuracy_by_length(scores: Mapping[str, Scores]) -> Figure:
     axes.set_xticks(range(len(order)), [names[shortest] for shortest in order], fontsize=9)
     axes.set(xlabel="Characters", ylabel="Accuracy")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(loc="outside right upper", frameon=False)
+    figure.legend(**BESIDE)
     return figure
 
 
@@ -110,5 +121,5 @@ def calibration(scores: Mapping[str, Scores]) -> Figure:
         axes.scatter(stated, accuracies, areas, color=colour(number), alpha=0.7)
     axes.set(xlabel="Stated confidence", ylabel="Accuracy")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(loc="outside right upper", frameon=False)
+    figure.legend(**BESIDE)
     return figure

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from polyglot_id.errors import DataError, unknown_name
-from polyglot_id.evaluation.metrics import OTHER
+from polyglot_id.evaluation.scores import OTHER
 from polyglot_id.evaluation.study import Study
 from polyglot_id.languages import UNDETERMINED, covered_codes, find_tag
 from polyglot_id.records.columns import METADATA_GROUPS, plain_name
@@ -57,6 +57,8 @@ def find_population(study: Study, counts: Counts | None) -> Population:
     """By default, OpenAlex for a study of records, and the sample itself for plain texts."""
     if counts is None:
         counts = SAMPLE if study.groups is None else OPENALEX
+    elif isinstance(counts, str) and counts.lower() in (SAMPLE, OPENALEX):
+        counts = counts.lower()
     if counts == SAMPLE:
         groups = study.groups or [ANY_GROUP] * len(study.gold)
         cells = Counter(zip(study.gold, groups, strict=True))
@@ -69,6 +71,8 @@ def find_population(study: Study, counts: Counts | None) -> Population:
         description = "a database with the given counts"
     elif counts == OPENALEX:
         rows, description = _read_rows(_OPENALEX_COUNTS), "OpenAlex as of December 2024"
+    elif not Path(counts).exists():
+        raise DataError(f"There is no file {counts}. Counts are a table, {OPENALEX} or {SAMPLE}.")
     else:
         rows, description = _read_rows(Path(counts)), f"the database in {Path(counts).name}"
     cells = _cells(rows, {*study.gold, OTHER, UNKNOWN})

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from polyglot_id.detector import Detector
@@ -13,9 +13,9 @@ from polyglot_id.errors import DataError, PolyglotError, needs_extra
 from polyglot_id.evaluation.metrics import MAIN_LANGUAGES, score
 from polyglot_id.evaluation.samples import Sample, read_labelled_records, read_sample
 from polyglot_id.evaluation.study import Procedure, Study, procedure_name
+from polyglot_id.evaluation.timing import Timer
 from polyglot_id.records import CORPORA, DEFAULT_CORPUS, PAPER_CORPORA, find_corpus
 from polyglot_id.registry import DEFAULT_BACKEND
-from polyglot_id.results import Detections
 
 if TYPE_CHECKING:
     from polyglot_id.tables import ReadOptions
@@ -24,16 +24,6 @@ Candidate = str | Detector | Callable[[], Detector]
 """A backend's name, a detector, or a function that builds one so that its loading is timed."""
 
 _CORPUS_SETS = {"all": CORPORA, "paper": tuple(PAPER_CORPORA)}
-
-# One pass of a few milliseconds is mostly noise, so quick ones are repeated and the best is kept.
-_REPEAT_SECONDS = 3.0
-_MOST_PASSES = 25
-# Beyond this, loading is a small part of a run, and a second run would cost more than it tells.
-_LONG_SECONDS = 60.0
-# A backend whose second run takes under this share of its first was still loading in the first.
-_STILL_LOADING = 0.67
-# A backend that computes for less of its time waits on a service, which may charge for each text.
-_WAITING = 0.1
 
 
 def evaluate(
@@ -136,6 +126,12 @@ def _noting_failure(study: Study, name: str) -> Iterator[None]:
         study.failures[name] = str(error) if explained else f"{type(error).__name__}: {error}"
 
 
+def _build(candidate: Candidate) -> Detector:
+    if isinstance(candidate, str):
+        return Detector(candidate)
+    return candidate if isinstance(candidate, Detector) else candidate()
+
+
 def _run_backend(
     study: Study,
     name: str,
@@ -145,59 +141,19 @@ def _run_backend(
     main: int,
     advance: Callable[[], object],
 ) -> None:
-    started = time.perf_counter()
-    if isinstance(candidate, str):
-        detector = Detector(candidate)
-    else:
-        detector = candidate if isinstance(candidate, Detector) else candidate()
-    sample.one_of_each_language().detect(detector, corpora[0])
-    study.load_seconds[name] = time.perf_counter() - started
-    study.languages[name] = list(detector.languages)
-
-    timer = _Timer(sample, detector)
+    timer = Timer(sample, partial(_build, candidate), corpora[0])
+    known = study.languages[name] = list(timer.detector.languages)
     answers = {}
     for corpus in corpora:
         with _noting_failure(study, procedure_name(name, corpus)):
             answers[corpus] = timer.run(corpus)
         advance()
     with _noting_failure(study, name):  # the first pass's results stand if a later one fails
-        study.load_seconds[name] += timer.repeat()
+        timer.repeat()
+    study.load_seconds[name] = timer.load_seconds
     for corpus, found in answers.items():
-        scores = score(sample.texts(corpus), sample.gold, found, detector.languages, main=main)
+        scores = score(sample.texts(corpus), sample.gold, found, known, main=main)
         confidences = found.confidences.round(6).tolist()
         study.procedures.append(
             Procedure(name, corpus, timer.best[corpus], scores, found.languages, confidences)
         )
-
-
-class _Timer:
-    """Wall-clock times from the rows in memory to the answers, corpus building included."""
-
-    def __init__(self, sample: Sample, detector: Detector) -> None:
-        self._sample = sample
-        self._detector = detector
-        self._started = time.perf_counter(), time.process_time()
-        self.best: dict[str | None, float] = {}
-
-    def run(self, corpus: str | None) -> Detections:
-        started = time.perf_counter()
-        found = self._sample.detect(self._detector, corpus)
-        seconds = time.perf_counter() - started
-        self.best[corpus] = min(seconds, self.best.get(corpus, seconds))
-        return found
-
-    def repeat(self) -> float:
-        """Improve on the first pass's times, and return the part of them that was loading."""
-        first = dict(self.best)
-        elapsed = time.perf_counter() - self._started[0]
-        if not first or time.process_time() - self._started[1] < _WAITING * elapsed:
-            return 0.0
-        leading = next(iter(first))
-        if first[leading] < _LONG_SECONDS:
-            self.run(leading)
-        was_loading = self.best[leading] < _STILL_LOADING * first[leading]
-        affordable = int(_REPEAT_SECONDS / sum(first.values()))
-        for _ in range(min(max(affordable, was_loading and len(first) > 1), _MOST_PASSES)):
-            for corpus in first:  # in turns, so that a busy moment slows them all alike
-                self.run(corpus)
-        return sum(first.values()) - sum(self.best.values()) if was_loading else 0.0

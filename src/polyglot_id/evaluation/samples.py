@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from polyglot_id.datasets import read_labelled
+from polyglot_id.datasets import Labelled, read_labelled
 from polyglot_id.detector import Detector
 from polyglot_id.errors import DataError, UnknownNameError
 from polyglot_id.evaluation.metrics import gold_codes
 from polyglot_id.records import PAPER_CORPORA, detect_records
+from polyglot_id.records.columns import find_columns
 from polyglot_id.records.corpora import build_corpus
 from polyglot_id.results import Detections
 
 if TYPE_CHECKING:
-    from polyglot_id.records.fields import Records
+    from polyglot_id.records.fields import Columns, Records
     from polyglot_id.tables import ReadOptions
 
 
@@ -62,14 +64,45 @@ def read_sample(
     options: ReadOptions | None,
 ) -> Sample:
     """Labelled texts or, from a table that has titles and no column of text, records."""
+    data = _dicts_as_columns(data)
     try:
         labelled = read_labelled(data, text_column, label_column, options=options, hub_split="test")
     except UnknownNameError:
-        if text_column is None:
-            with suppress(DataError):
-                return read_labelled_records(data, None, label_column, options)
-        raise
-    return Sample(labelled.texts, gold_codes(labelled.labels))
+        if text_column is not None or not _has_records(data, options):
+            raise
+    else:
+        return Sample(labelled.texts, gold_codes(labelled.labels))
+    return read_labelled_records(data, None, label_column, options)
+
+
+def _dicts_as_columns(data: Any) -> Any:
+    if (
+        isinstance(data, str | Mapping)
+        or hasattr(data, "columns")
+        or not isinstance(data, Iterable)
+    ):
+        return data
+    rows = list(data)
+    if not (rows and all(isinstance(row, Mapping) for row in rows)):
+        return rows
+    return {key: [row.get(key) for row in rows] for key in dict.fromkeys(chain(*rows))}
+
+
+def _has_records(data: Any, options: ReadOptions | None) -> bool:
+    with suppress(DataError):
+        return any(find_columns(part.names) for part in _parts(data, None, options))
+    return False
+
+
+def _parts(
+    data: Any, columns: Mapping[str, str | None] | None, options: ReadOptions | None
+) -> Iterator[Columns]:
+    from polyglot_id.records.fields import Columns  # these load Arrow
+    from polyglot_id.records.reading import read_parts
+
+    is_path = isinstance(data, str | os.PathLike)
+    parts = read_parts(data, columns, options) if is_path else [Columns.of(data)]
+    return (part for part in parts if part.rows)
 
 
 def read_labelled_records(
@@ -79,21 +112,20 @@ def read_labelled_records(
     options: ReadOptions | None,
 ) -> Sample:
     from polyglot_id.datasets.files import LABEL_COLUMNS  # these load Arrow
-    from polyglot_id.records.fields import Columns, Records
-    from polyglot_id.records.reading import read_parts
+    from polyglot_id.records.fields import Records
     from polyglot_id.tables import find_column
 
-    is_path = isinstance(data, str | os.PathLike)
     parts: list[Records] = []
-    labels: list[str | None] = []
-    for part in read_parts(data, columns, options) if is_path else [Columns.of(data)]:
-        if part.rows:
-            parts.append(part.records(columns))
-            name = find_column(part.names, label_column, LABEL_COLUMNS, "--label-column")
-            labels += part.texts(name).to_pylist()
-    kept: Sequence[int] = [row for row, label in enumerate(labels) if label]
+    labels: list[str] = []
+    for part in _parts(data, columns, options):
+        parts.append(part.records(columns))
+        name = find_column(part.names, label_column, LABEL_COLUMNS, "--label-column")
+        # By way of `Labelled`, so that a record's label may be spelt as a text's may.
+        labels += Labelled.from_pairs(zip(repeat(""), part.texts(name).to_pylist())).labels
+    kept = [row for row, label in enumerate(labels) if label]
     if not kept:
-        raise DataError(f"{data if is_path else 'The data'} holds no labelled record.")
+        source = data if isinstance(data, str | os.PathLike) else "The data"
+        raise DataError(f"{source} holds no labelled record.")
     if unlabelled := len(labels) - len(kept):
         warnings.warn(f"Left out {unlabelled:,} records that have no label.", stacklevel=3)
     return Sample(Records.concat(parts).take(np.array(kept)), gold_codes([*filter(None, labels)]))

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from polyglot_id.evaluation import html
 from polyglot_id.evaluation.html import Markup
-from polyglot_id.evaluation.metrics import OTHER, LanguageScores, Scores
+from polyglot_id.evaluation.scores import OTHER, LanguageScores, Scores
 from polyglot_id.languages import UNDETERMINED, language_name
 
 _LARGEST_MATRIX = 30

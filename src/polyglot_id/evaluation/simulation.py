@@ -15,10 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.errors import DataError, needs_extra
-from polyglot_id.evaluation.metrics import credited, f_score
+from polyglot_id.evaluation.metrics import f_score
 from polyglot_id.evaluation.population import Counts, find_population
 from polyglot_id.evaluation.posterior import draw, tally
-from polyglot_id.evaluation.study import Study, write_text
+from polyglot_id.evaluation.recommendation import recommend
+from polyglot_id.evaluation.saving import write_text
+from polyglot_id.evaluation.study import Study
 
 BETAS = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0)
 GAMMAS = (0.0, 0.5, 1.0, 2.0)
@@ -81,9 +83,7 @@ class Simulation:
 
     @property
     def recommendation(self) -> str:
-        from polyglot_id.evaluation.summaries import recommendation
-
-        return recommendation(self)
+        return recommend(self)
 
     def to_dict(self) -> dict[str, Any]:
         return {"recommendation": self.recommendation, **dataclasses.asdict(self)}
@@ -122,10 +122,7 @@ def simulate(
         seed: The same seed gives the same result.
     """
     study = study if isinstance(study, Study) else Study.load(study)
-    answers = {
-        each.name: credited(study.gold, each.answers, study.languages[each.backend])
-        for each in study.procedures
-    }
+    answers = {each.name: study.credited(each) for each in study.procedures}
     speeds = [study.speed(each) for each in study.procedures]
     return simulate_answers(study, answers, speeds, counts, betas, gammas, draws, seed)
 

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from polyglot_id.errors import DataError, unknown_name
-from polyglot_id.evaluation.metrics import Scores
+from polyglot_id.evaluation.metrics import credited
+from polyglot_id.evaluation.saving import write_text
+from polyglot_id.evaluation.scores import Scores
 
 if TYPE_CHECKING:
     from polyglot_id.evaluation.simulation import Simulation
@@ -59,7 +61,7 @@ class Study:
     failures: dict[str, str]
 
     def __getitem__(self, name: str) -> Procedure:
-        for procedure in self.procedures:
+        for procedure in sorted(self.procedures, key=lambda each: each.name != name):
             if procedure.name.lower() == name.lower():
                 return procedure
         raise unknown_name("procedure", name, [each.name for each in self.procedures])
@@ -67,6 +69,10 @@ class Study:
     def speed(self, procedure: Procedure) -> float:
         """The fastest procedure's time over this one's, so 1 is the fastest."""
         return min(each.seconds for each in self.procedures) / procedure.seconds
+
+    def credited(self, procedure: Procedure) -> list[str]:
+        """A procedure's answers, with the gold code in place of each right one."""
+        return credited(self.gold, procedure.answers, self.languages[procedure.backend])
 
     def ranked(self) -> list[Procedure]:
         """The procedures, most accurate first."""
@@ -167,19 +173,3 @@ class Study:
 
     def __repr__(self) -> str:
         return f"<Study of {len(self.procedures)} procedures on {len(self.gold):,} rows>"
-
-
-def write_text(path: str | os.PathLike[str], text: str) -> None:
-    """Write a file whole or not at all, so that a failure leaves an earlier one as it was."""
-    path = Path(path)
-    if path.exists() and not path.is_file():  # such as /dev/stdout
-        path.write_text(text, "utf-8")
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_text(text, "utf-8", errors="replace")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

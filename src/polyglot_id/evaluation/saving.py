@@ -1,0 +1,26 @@
+"""Write a study's files."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+
+
+def write_text(path: str | os.PathLike[str], text: str) -> None:
+    """Write a file whole or not at all, so that a failure leaves an earlier one as it was."""
+    path = Path(path)
+    if path.exists() and not path.is_file():  # such as /dev/stdout
+        path.write_text(text, "utf-8")
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        if path.exists():  # it may be private, since it quotes the sample
+            partial.touch()
+            shutil.copymode(path, partial)
+        partial.write_text(text, "utf-8", errors="replace")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
