@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -57,6 +58,9 @@ def json_lines(rows):
         pd.DataFrame,
         pl.DataFrame,
         lambda rows: pa.Table.from_pylist(rows).to_pydict(),
+        lambda rows: {key: np.array([row[key] for row in rows]) for key in rows[0]},
+        lambda rows: {key: tuple(row[key] for row in rows) for key in rows[0]},
+        lambda rows: dict(pd.DataFrame(rows)),
     ],
 )
 def test_records_in_memory(convert):
@@ -105,6 +109,8 @@ def test_parquet_with_each_form_of_index(tmp_path, form):
     }
     pq.write_table(pa.table(table), tmp_path / "a.parquet")
     assert as_dicts(read_records(tmp_path / "a.parquet")) == PLAIN
+    assert in_memory(pd.read_parquet(tmp_path / "a.parquet")) == PLAIN
+    assert in_memory(pl.read_parquet(tmp_path / "a.parquet")) == PLAIN
 
 
 def test_titles_that_are_numbers_or_lists_leave_the_others_as_they_are(tmp_path):
@@ -145,7 +151,7 @@ def test_an_inverted_index_gives_back_its_text(words):
 
 
 def test_a_far_position_costs_no_memory():
-    assert abstract_text({"b": [10**15], "a": [0]}) == "a b"
+    assert abstract_text({"c": [10**15], "b": [99], "a": [0]}) == "a b c"
 
 
 FOUR_KINDS = [

@@ -42,8 +42,12 @@ def find_columns(
     for field in wanted.keys() - set(FIELDS):
         raise unknown_name("field", field, FIELDS)
 
+    by_plain_name: dict[str, list[str]] = {}
+    for name in names:
+        by_plain_name.setdefault(plain_name(name), []).append(name)
+
     def matching(spellings: Sequence[str]) -> list[str]:
-        return [name for spelling in spellings for name in names if plain_name(name) == spelling]
+        return [name for spelling in spellings for name in by_plain_name.get(spelling, ())]
 
     found = {field: matching(USUAL_NAMES[field]) for field in FIELDS}
     for field, name in wanted.items():

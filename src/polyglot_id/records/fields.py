@@ -2,41 +2,27 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.errors import DataError, needs_extra
-from polyglot_id.inputs import BATCH_ROWS
-from polyglot_id.records.columns import (
-    FIELDS,
-    INVERTED_INDEX,
-    LOCATION,
-    METADATA_GROUPS,
-    find_columns,
-    plain_name,
-)
+from polyglot_id.records.columns import FIELDS, METADATA_GROUPS, find_columns
 
 with needs_extra("files"):
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from polyglot_id.arrays import from_numpy, from_strings, to_mask
-    from polyglot_id.records.openalex import abstract_text, source_name
+    from polyglot_id.arrays import from_numpy, to_mask
+    from polyglot_id.records.texts import TEXT, Column, field_texts, python_values
     from polyglot_id.tables.json_types import JSON_TEXT
-
-TEXT = pa.large_string()
-
-_NESTED = {INVERTED_INDEX: abstract_text, LOCATION: source_name}
-Column = Any
-"""An Arrow array, or a list of Python values."""
+    from polyglot_id.tables.json_values import decode_json
 
 
 @dataclass(frozen=True)
@@ -93,22 +79,20 @@ class Columns:
             raise TypeError(f"Records are a table or dicts, not {type(data).__name__}.")
         rows = list(data)
         for number, row in enumerate(rows):
-            if not isinstance(row, Mapping):
+            if not isinstance(row, dict | Mapping):  # a dict is the quicker test
                 raise TypeError(
                     f"Row {number} is {type(row).__name__}, not a dict such as {{'title': ...}}. "
                     "For plain texts, use detect_batch()."
                 )
-        keys = dict.fromkeys(key for row in rows for key in row if isinstance(key, str))
-        return cls(list(keys), len(rows), lambda name: [row.get(name) for row in rows])
+        keys = [key for key in dict.fromkeys(chain.from_iterable(rows)) if isinstance(key, str)]
+        return cls(keys, len(rows), lambda name: [row.get(name) for row in rows])
 
-    def values(self, name: str) -> list[Any]:
-        column = self.column(name)
-        values: list[Any] = column if isinstance(column, list) else column.to_pylist()
-        return values
+    def values(self, name: str) -> Iterable[Any]:
+        return python_values(self.column(name))
 
     def texts(self, name: str) -> pa.Array:
         """A column as trimmed text, null where it is blank."""
-        return _texts(name, self.column(name))
+        return field_texts(name, self.column(name))
 
     def records(self, columns: Mapping[str, str | None] | None = None) -> Records:
         if not self.rows:
@@ -121,10 +105,10 @@ class Columns:
 
 
 def _rows_of(data: Mapping[str, Any]) -> list[Any]:
-    """A page of the OpenAlex API's results, a list for each column, or else one record."""
+    """A page of the OpenAlex API's results, a sequence for each column, or else one record."""
     if isinstance(data.get("results"), list):
         return list(data["results"])
-    if not all(isinstance(value, list) for value in data.values()):
+    if not all(isinstance(value, list | tuple) or np.ndim(value) for value in data.values()):
         return [data]
     if len(set(map(len, data.values()))) > 1:
         raise DataError(f"The columns {', '.join(data)} must be of one length.")
@@ -133,7 +117,8 @@ def _rows_of(data: Mapping[str, Any]) -> list[Any]:
 
 def _from_arrow(table: pa.Table | pa.RecordBatch, name: str) -> Column:
     if table.field(name).metadata == JSON_TEXT:
-        return [json.loads(value or "null") for value in table[name].to_pylist()]
+        texts = table[name].cast(pa.large_binary()).to_pylist()
+        return (decode_json(text or b"null") for text in texts)
     return table[name]
 
 
@@ -141,47 +126,3 @@ def _from_pandas(series: Any) -> Column:
     if series.dtype == object:  # dicts with a key for each word would make a huge struct
         return series.where(series.notna(), None).tolist()
     return pa.array(series, from_pandas=True)
-
-
-def _texts(name: str, column: Column) -> pa.Array:
-    read = _NESTED.get(plain_name(name))
-    if read is None and not isinstance(column, list) and not pa.types.is_nested(column.type):
-        texts = column.cast(TEXT)
-    else:
-        values = column if isinstance(column, list) else column.to_pylist()
-        starts = range(0, len(values), BATCH_ROWS)  # one `from_strings` holds only 2 GB
-        chunks = [_strings(name, read, values[start : start + BATCH_ROWS]) for start in starts]
-        texts = pa.chunked_array(chunks).cast(TEXT)
-    if isinstance(texts, pa.ChunkedArray):
-        texts = texts.combine_chunks()
-    texts = pc.utf8_trim_whitespace(texts)
-    return pc.if_else(pc.binary_length(texts).cast(pa.bool_()), texts, pa.nulls(1, TEXT)[0])
-
-
-def _strings(name: str, read: Callable[[Any], str | None] | None, values: list[Any]) -> pa.Array:
-    if read is None and set(map(type, values)) <= {str, type(None)}:
-        with suppress(UnicodeEncodeError):
-            return from_strings(values)
-    return from_strings([_read(name, read or _flat_text, value) for value in values])
-
-
-def _read(name: str, read: Callable[[Any], str | None], value: Any) -> str | None:
-    try:
-        text = read(value)
-        return text and text.encode(errors="replace").decode()  # Arrow holds no lone surrogate
-    except (AttributeError, TypeError, ValueError) as error:
-        expected = "text" if read is _flat_text else "JSON in OpenAlex's form"
-        raise DataError(
-            f"The column {name!r} must hold {expected}, not {repr(value)[:80]}. "
-            "Correct that record, or name another column."
-        ) from error
-
-
-def _flat_text(value: Any) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, int | float):  # the title "1984", or NaN for no title
-        return str(value) if value == value else None
-    if isinstance(value, list | np.ndarray):  # Crossref lists a work's titles, the main one first
-        return _flat_text(value[0]) if len(value) else None
-    raise TypeError

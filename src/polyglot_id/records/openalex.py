@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
-import msgspec
+from polyglot_id.tables.json_values import decode_json
+
+_PLACES_A_WORD = 4  # only later places are sorted; of 50 abstracts, the most needed 2.5
 
 
 def abstract_text(index: Any) -> str | None:
@@ -19,8 +20,15 @@ def abstract_text(index: Any) -> str | None:
         index = dict(index)
     if isinstance(index.get("InvertedIndex"), dict):  # the form in early snapshots
         index = index["InvertedIndex"]
-    words = {place: word for word, places in index.items() for place in places or ()}
-    return " ".join(map(words.__getitem__, sorted(words))) or None
+    words = [""] * (_PLACES_A_WORD * len(index))
+    beyond = []
+    for word, places in index.items():
+        for place in () if places is None else places:  # pandas gives NumPy arrays
+            try:
+                words[place] = word
+            except IndexError:
+                beyond.append((place, word))
+    return " ".join([*filter(None, words), *(word for _, word in sorted(beyond))]) or None
 
 
 def source_name(location: Any) -> str | None:
@@ -34,8 +42,5 @@ def _parsed(value: Any) -> Any:
     if isinstance(value, float):  # NaN, a dataframe's missing value
         return None
     if isinstance(value, str):
-        try:
-            return msgspec.json.decode(value)
-        except ValueError:  # a blank cell, or the half of a surrogate pair that msgspec refuses
-            return json.loads(value.strip() or "null")
+        return decode_json(value.strip().encode(errors="replace") or b"null")
     return value

@@ -33,8 +33,9 @@ def read_parts(
     )
     for file in find_files([source]):
         with open_table(file.path, options) as table:
-            for batch in table.batches():
-                part = Columns.of(batch)
+            # Asking for columns spares JSON Lines the pass that finds their types.
+            for chunk in table.chunks(lambda names: names):
+                part = Columns.of(chunk.batch)
                 if "meta" in part.names and "results" in part.names:
                     pages = part.values("results")
                     part = Columns.of([work for page in pages for work in page or ()])

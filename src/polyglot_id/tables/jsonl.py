@@ -18,6 +18,7 @@ from msgspec.json import Decoder
 
 from polyglot_id.errors import DataError
 from polyglot_id.tables.json_types import JSON_TEXT, ColumnType, text_field
+from polyglot_id.tables.json_values import decode_json
 from polyglot_id.tables.lines import LineReader, Lines, check_utf8
 from polyglot_id.tables.table import Chunk, MalformedRow, OnMalformed, Projection, Table, refuse
 
@@ -27,11 +28,6 @@ Object = dict[str, Raw]
 _MOST_COLUMNS = 2000
 _NULL = Raw(b"null")
 _decode_object = Decoder(Object).decode
-_decode = Decoder().decode
-# An escaped backslash or a whole pair, which stay, or else half of a pair.
-_SURROGATE = re.compile(
-    rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", flags=re.IGNORECASE
-)
 
 
 def parse_object(line: bytes) -> Object:
@@ -49,11 +45,7 @@ def parse_object(line: bytes) -> Object:
 
 
 def _values(raw: Sequence[Raw]) -> list[Any]:
-    array = b"[" + b",".join(raw) + b"]"
-    try:
-        values: list[Any] = _decode(array)
-    except ValueError:
-        values = json.loads(_SURROGATE.sub(lambda match: match[1] or rb"\ufffd", array))
+    values: list[Any] = decode_json(b"[" + b",".join(raw) + b"]")
     return values
 
 
