@@ -109,6 +109,40 @@ def test_parquet_keeps_its_types(label, sentences):
     assert list(json_rows("out.jsonl")[0].values())[1:6] == [at, 1.1, "/w==", {"a": 1}, "fr"]
 
 
+@pytest.mark.parametrize("codec", ["none", "snappy", "lz4"])
+def test_parquet_keeps_its_compression(label, codec):
+    pq.write_table(pa.table({"text": ["Hello"]}), "in.parquet", compression=codec)
+    label("in.parquet -o out.parquet")
+    before, after = (pq.read_metadata(f"{name}.parquet").row_group(0) for name in ("in", "out"))
+    assert after.column(0).compression == before.column(0).compression
+
+
+def test_ids_that_pandas_stored_as_a_range_stay_with_their_rows(label, sentences, small_chunks):
+    ids = pd.RangeIndex(100, 140, 2, name="id")
+    pd.DataFrame({"text": [*sentences.values()] * 5}, ids).to_parquet("in.parquet")
+    label("in.parquet -o all.parquet")
+    assert pd.read_parquet("all.parquet").index.equals(ids)
+    label("in.parquet -o de.parquet --keep de")
+    assert pd.read_parquet("de.parquet").index.equals(ids[1::4])
+    label("in.parquet -o out.jsonl")
+    assert [row["id"] for row in json_rows("out.jsonl")] == list(ids)
+
+
+def test_a_whole_float_stays_a_float(label):
+    pq.write_table(pa.table({"text": ["a", "b"], "score": [1.0, -1.0]}), "in.parquet")
+    label("in.parquet -o out.csv")
+    assert [row[1] for row in csv_rows("out.csv")] == ["score", "1.0", "-1.0"]
+
+
+def test_tables_with_no_column_to_choose(label):
+    pq.write_table(pa.table([["a"], [1], [2]], ["text", "n", "n"]), "in.parquet")
+    assert "several columns named 'n'" in label("in.parquet -o out.jsonl", fails=True).stderr
+    write_json("empty.jsonl", [{}, {}])
+    assert "no keys" in label("empty.jsonl -o out.jsonl", fails=True).stderr
+    write_json("in.jsonl", [{"id": 1, "post": "a"}])
+    assert label("in.jsonl -o out.jsonl", fails=True).stderr.endswith("with --column.\n")
+
+
 def test_a_workbook_keeps_its_cells(label, sentences):
     book = openpyxl.Workbook()
     book.active.title = "Posts"
@@ -139,10 +173,10 @@ def test_text_never_becomes_a_formula(label):
 
 
 def test_a_workbook_neither_rounds_nor_cuts(label):
-    write_json("in.jsonl", [{"text": "bell\x07\r\n", "id": 12345678901234567}])
+    write_json("in.jsonl", [{"text": "bell\x07\r\n _x000D_ a_x0020_b", "id": 12345678901234567}])
     label("in.jsonl -o out.xlsx")
     row = read_table("out.xlsx").to_pylist()[0]
-    assert (row["text"], row["id"]) == ("bell\x07\r\n", "12345678901234567")
+    assert (row["text"], row["id"]) == ("bell\x07\r\n _x000D_ a_x0020_b", "12345678901234567")
     write_json("in.jsonl", [{"text": "a" * 40_000}])
     assert "32,767" in label("in.jsonl -o long.xlsx", fails=True).stderr
     assert not Path("long.xlsx").exists()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from polyglot_id import Detector, register_backend, registry
+from polyglot_id import DataError, Detector, register_backend, registry
 from polyglot_id.labelling import Settings, label_files
 from polyglot_id.tables import read_table
 
@@ -52,6 +52,8 @@ def test_keep(label, write, small_chunks):
     label("in.csv -o none.parquet --keep und")
     assert ids("none.parquet") == []
     assert "Did you mean" in label("in.csv -o x.csv --keep Germn", fails=True).stderr
+    with pytest.raises(TypeError, match="keep= takes a list"):
+        label_files("in.csv", "x.csv", settings=Settings(keep="fr"))
 
 
 @pytest.mark.parametrize("kind", ["csv", "parquet", "xlsx"])
@@ -71,6 +73,17 @@ def test_several_inputs_go_to_one_file_if_they_fit(label, write):
     assert ids("all.parquet") == list(range(16))
     Path("c.csv").write_text("text,id\nhello,1\n")
     assert "differ" in label("a.csv c.csv -o all.csv", fails=True).stderr
+
+
+def test_tsv_files_that_treat_quotes_differently_are_not_mixed(label):
+    Path("quoted.tsv").write_text('id\ttext\n1\t"Say ""hi"""\n')
+    Path("plain.tsv").write_text("id\ttext\n2\tHi\n")
+    Path("raw.tsv").write_text('id\ttext\n3\t"Hi" he said\n')
+    label("plain.tsv quoted.tsv -o a.tsv")
+    label("plain.tsv raw.tsv -o b.tsv")
+    assert "are text in raw.tsv" in label("quoted.tsv raw.tsv -o c.tsv", fails=True).stderr
+    label("quoted.tsv raw.tsv -o c.csv")
+    assert read_table("c.csv")["text"].to_pylist() == ['Say "hi"', '"Hi" he said']
 
 
 def test_a_rerun_skips_the_finished_files(label, write):
@@ -95,6 +108,34 @@ def test_a_rerun_does_not_pass_off_other_results_as_finished(label, write):
     assert ids("out/a.csv") == list(range(12))
 
 
+@pytest.mark.parametrize("in_ensemble", [False, True])
+def test_a_rerun_notices_a_model_that_was_trained_again(write, monkeypatch, in_ensemble):
+    class FromFile:
+        languages = ("en", "de", "fr")
+
+        def __init__(self, model):
+            self.answer = Path(model, "answer").read_text().strip()
+
+        def predict(self, texts):
+            return [(self.answer, 0.9)] * len(texts)
+
+    def run():
+        detector = Detector("from-file", model="model")
+        if in_ensemble:
+            detector = Detector("vote", backends=[detector, detector])
+        return label_files("in.csv", "out", detector, cores=1)
+
+    monkeypatch.setattr(registry, "_registered", {})
+    register_backend("from-file", FromFile)
+    write("in.csv")
+    Path("model").mkdir()
+    Path("model/answer").write_text("en")
+    assert [run().skipped_files, run().skipped_files] == [0, 1]
+    Path("model/answer").write_text("de\n")
+    with pytest.raises(DataError, match="its model"):
+        run()
+
+
 def test_nothing_is_overwritten_unasked(label, write):
     write("in/a.csv")
     write("out/a.csv", 1)
@@ -110,6 +151,7 @@ def test_nothing_is_overwritten_unasked(label, write):
         "in -o in --output-format parquet": "is an input",
         "in -o new.csv --rejects in/a.csv --overwrite": "is an input",
         "in -o new.csv --rejects new.csv": "both",
+        "in -o new.csv --rejects other": "is a folder",
         "in other -o new": "both",
         "in/a.csv -o new.xls": "no format",
         "in -o new.csv --split": "must be a folder",
@@ -240,9 +282,9 @@ def test_processes_give_the_same_rows(write, monkeypatch, bytes_worth_a_process)
     monkeypatch.setattr(registry, "_registered", {})
     register_backend("where", Where)
     monkeypatch.setattr(
-        "polyglot_id.labelling.running._BYTES_WORTH_A_PROCESS", bytes_worth_a_process
+        "polyglot_id.labelling.workers._BYTES_WORTH_A_PROCESS", bytes_worth_a_process
     )
-    monkeypatch.setattr("polyglot_id.labelling.running._spreads_itself", lambda: False)
+    monkeypatch.setattr("polyglot_id.labelling.workers._spreads_itself", lambda: False)
     write("in/a.csv", 3000)
     write("in/b.csv", 3000, 3000)
     label_files("in", "out", Detector("where"), Settings(output_format="parquet"), cores=2)

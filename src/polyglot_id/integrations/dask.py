@@ -43,7 +43,9 @@ def detect_language(
     if taken := [name for name in names if name in data.columns]:
         raise DataError(f"There is a column {taken[0]!r} already. Pass another output_column=.")
     if column not in data.columns:
-        column = find_column(list(map(str, data.columns)), column, option="column=")
+        column = find_column(
+            list(map(str, data.columns)), column, option="column=", may_be_data=False
+        )
     empty = _with_answers(data._meta, Detections.concat([]), names)
     return data.map_partitions(_label, shipped, column, names, meta=empty)
 

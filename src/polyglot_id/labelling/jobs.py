@@ -92,7 +92,7 @@ class Job:
         if taken and (taken := sorted(set(taken) - set(self._replaceable()))):
             receipt, why = self.receipt(), ""
             if receipt and receipt.signature != self.signature:
-                why = ", made with other settings or before its input changed"
+                why = ", made with other settings, or before its model or its input changed"
             raise DataError(f"{taken[0]} exists{why}. Pass --overwrite to replace it.")
 
     def commit(self, staging: Staging, summary: Summary) -> None:

@@ -42,10 +42,10 @@ class TextLabeller:
         if table.kind == "txt" and self.column and fold(self.column) not in table.names:
             raise DataError("Text lines have no columns. For a table, pass --input-format.")
         # The lone cell at the top of a sheet may be the first text rather than a name.
-        is_name = table.kind in ("jsonl", "parquet") or not has_header
-        if table.kind == "txt" or (self.column is None and len(table.names) == 1 and is_name):
-            return replace(self, column=find_column(table.names, self.column or table.names[0]))
-        return replace(self, column=find_column(table.names, self.column))
+        may_be_data = has_header and table.kind in ("csv", "tsv", "xlsx")
+        only = table.names[0] if len(table.names) == 1 and not may_be_data else None
+        column = find_column(table.names, self.column or only, may_be_data=may_be_data)
+        return replace(self, column=column)
 
     def needs(self, names: Sequence[str]) -> list[str]:
         return list(self.named_columns)

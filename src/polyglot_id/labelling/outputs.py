@@ -21,6 +21,7 @@ class Outputs:
         self.summary = summary
         self._staging = staging
         self._first: Writer | None = None
+        self._quoting: dict[bool, str] = {}
         self._sinks: dict[str | None, Sink] = {}
 
     def __enter__(self) -> Self:
@@ -39,6 +40,17 @@ class Outputs:
             raise DataError(
                 f"{writer.source.name} and {self._first.source.name} differ in their columns or "
                 "delimiters, so they can't share one file. Name a folder as the output."
+            )
+
+    def check_quoting(self, writer: Writer) -> None:
+        """As `accept`, for what is known only once the rows are read."""
+        if writer.quotes is not None:
+            self._quoting.setdefault(writer.quotes, writer.source.name)
+        if len(self._quoting) > 1:
+            raise DataError(
+                f"Quotes enclose cells in {self._quoting[True]} but are text in "
+                f"{self._quoting[False]}, so they can't share one TSV file. "
+                "Write another format, or name a folder as the output."
             )
 
     def _sink(self, language: str | None) -> Sink:

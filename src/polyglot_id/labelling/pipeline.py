@@ -26,19 +26,24 @@ from polyglot_id.labelling.settings import Settings, Summary
 from polyglot_id.labelling.staging import is_stream
 from polyglot_id.labelling.writers import create_writer
 from polyglot_id.tables import Chunk, Table, open_table
+from polyglot_id.tables.columns import fold
 from polyglot_id.tables.table import CHUNK_BYTES
 
+# Enough to keep the threads busy while a Parquet row group, of 16 chunks, is compressed.
 _MOST_WAITING_CHUNKS = 32
 _ROWS_FOR_A_PROCESS = 1024
+
+Advance = Callable[[float], object]
+"""Is told how many more bytes were read."""
 
 
 @dataclass(frozen=True)
 class Resources:
-    """`processes` take the detecting off the threads; `advance` is told of bytes read."""
+    """`processes` take the detecting off the threads."""
 
     threads: int = 1
     processes: Executor | None = None
-    advance: Callable[[float], object] | None = None
+    advance: Advance | None = None
 
 
 def run_job(job: Job, settings: Settings, detector: Shipped, resources: Resources) -> Summary:
@@ -105,7 +110,7 @@ class _TableRun:
         target = outputs.job.format
         names = table.names if target.kind == "jsonl" else table.schema.names
         self._added = added_schema(names, settings)
-        if not settings.output_column and self._added.names[0].lower().strip() != USUAL_NAME:
+        if not settings.output_column and fold(self._added.names[0]) != USUAL_NAME:
             table.notes.append(
                 f"{USUAL_NAME!r} is taken, so answers are in {self._added.names[0]!r}"
             )
@@ -114,12 +119,14 @@ class _TableRun:
         outputs.accept(self._writer)
 
     def run(self, size: int) -> None:
-        chunks = self._read(size)
         if self._resources.threads == 1:
-            for chunk in chunks:
+            for chunk in self._read(size):
                 self._outputs.write(*self._encode(chunk))
-            return
-        most_waiting = min(4 * self._resources.threads, _MOST_WAITING_CHUNKS)
+        else:
+            self._run_on_threads(self._read(size))
+        self._outputs.check_quoting(self._writer)
+
+    def _run_on_threads(self, chunks: Iterator[Chunk]) -> None:
         waiting: deque[Future[None]] = deque()
 
         def write(encoded: Future[Any], before: Future[None] | None) -> None:
@@ -133,7 +140,7 @@ class _TableRun:
                     before = waiting[-1] if waiting else None
                     waiting.append(writing.submit(write, pool.submit(self._encode, chunk), before))
                     is_large = chunk.batch.nbytes > 4 * CHUNK_BYTES
-                    while len(waiting) > (1 if is_large else most_waiting):
+                    while len(waiting) > (1 if is_large else _MOST_WAITING_CHUNKS):
                         waiting.popleft().result()
                 for future in waiting:
                     future.result()

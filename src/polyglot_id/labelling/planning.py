@@ -7,12 +7,14 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from polyglot_id.detector import Detector
 from polyglot_id.errors import DataError
 from polyglot_id.labelling.jobs import STATE_FOLDER, Job
 from polyglot_id.labelling.rejects import PART_SUFFIX, gathered_mark
 from polyglot_id.labelling.settings import Settings
-from polyglot_id.labelling.staging import is_stream
+from polyglot_id.labelling.staging import is_stream, real_path
 from polyglot_id.tables import Format, InputFile, find_files, find_format
 from polyglot_id.tables.formats import STANDARD_STREAM, parse_format, with_format
 from polyglot_id.tables.opening import input_format
@@ -24,12 +26,12 @@ def plan(
     inputs: list[PathLike],
     output: PathLike,
     settings: Settings,
-    recipe: str,
+    detector: Detector,
     rejects: Path | None,
     overwrite: bool,
     notes: list[str],
 ) -> list[Job]:
-    """`recipe` describes the detector. Files that are passed over are added to `notes`."""
+    """Files that are passed over are added to `notes`."""
 
     def takes_unknown(path: Path) -> bool:
         if settings.reading.format and not path.suffix:  # as Spark and `split` name their parts
@@ -44,7 +46,7 @@ def plan(
         raise DataError("Name at least one input.")
     if is_folder:
         _check_apart(inputs, target)
-        description = f"{recipe} {settings}"
+        description = f"{_described(detector)} {settings}"
         jobs = [
             _folder_job(file, target.resolve(), settings, description, overwrite) for file in files
         ]
@@ -60,14 +62,9 @@ def plan(
         found = find_format(target, settings.output_format)
         found = found or input_format(files[0].path, settings.reading)._replace(compression=None)
         paths = tuple(file.path for file in files)
-        jobs = [Job(paths, _real(target), found, overwrite, rejects and _real(rejects))]
+        jobs = [Job(paths, real_path(target), found, overwrite, rejects and real_path(rejects))]
     _check_collisions(jobs, rejects)
     return jobs
-
-
-def _real(path: Path) -> Path:
-    """A link is written through, not replaced."""
-    return path if is_stream(path) else path.resolve()
 
 
 def _is_one_file(path: Path) -> bool:
@@ -97,6 +94,23 @@ def _check_apart(inputs: Iterable[PathLike], folder: Path) -> None:
         raise DataError(f"{folder} is an input, so the next run would label its own output.")
 
 
+def _state(path: Path) -> tuple[Path, int, int]:
+    stat = path.stat()
+    return path.resolve(), stat.st_size, stat.st_mtime_ns
+
+
+def _described(detector: Detector) -> dict[str, Any]:
+    """What decides its answers: its recipe, its members' recipes and its model's files."""
+    recipe = detector.with_threads(1).recipe
+    options = recipe["options"]
+    if isinstance(members := options.get("backends"), list | tuple):
+        options["backends"] = [_described(m) if isinstance(m, Detector) else m for m in members]
+    if isinstance(model := options.get("model"), str) and Path(model).exists():
+        files = sorted(Path(model).glob("[!.]*")) or [Path(model)]
+        options["model"] = [_state(file) for file in files if file.is_file()]
+    return recipe
+
+
 def _folder_job(
     file: InputFile, folder: Path, settings: Settings, description: str, overwrite: bool
 ) -> Job:
@@ -106,10 +120,8 @@ def _folder_job(
         found = parse_format(settings.output_format)
     if settings.output_format or find_format(name) != found:
         name = with_format(name, found)
-    state: object = os.urandom(8)  # a pipe never holds the same rows twice
-    if file.path.is_file():
-        stat = file.path.stat()
-        state = (file.path.resolve(), stat.st_size, stat.st_mtime_ns)
+    # A pipe never holds the same rows twice.
+    state = _state(file.path) if file.path.is_file() else os.urandom(8)
     signature = hashlib.sha256(ascii((description, state)).encode()).hexdigest()
     return Job((file.path,), name, found, overwrite, folder=folder, signature=signature)
 
@@ -122,7 +134,9 @@ def _check_collisions(jobs: list[Job], rejects: Path | None) -> None:
                 f"{other.inputs[0]} and {job.inputs[0]} would both be written to {job.target()}. "
                 "Name a folder that holds both, or label them into different folders."
             )
-    if rejects and _real(rejects) in made_from:
+    if rejects and rejects.is_dir():
+        raise DataError(f"{rejects} is a folder. Name a file for the rejects.")
+    if rejects and real_path(rejects) in made_from:
         raise DataError(f"{rejects} can't be both the output and the rejects file.")
 
 

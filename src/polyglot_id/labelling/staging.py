@@ -22,6 +22,11 @@ def is_stream(path: Path) -> bool:
     return str(path) == STANDARD_STREAM or (path.exists() and not (path.is_file() or path.is_dir()))
 
 
+def real_path(path: Path) -> Path:
+    """A link is written through, not replaced."""
+    return path if is_stream(path) else path.resolve()
+
+
 def _standard_output() -> BinaryIO:
     # Under PYTHONUNBUFFERED it is a raw file, which may write a part and report no error.
     if isinstance(sys.stdout.buffer, io.RawIOBase):

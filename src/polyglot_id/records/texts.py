@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -29,9 +29,9 @@ Column = Any
 """An Arrow array, or an iterable of Python values."""
 
 
-def python_values(column: Column) -> Iterator[Any]:
+def python_values(column: Column) -> Iterable[Any]:
     if not isinstance(column, _ARROW):
-        return iter(column)
+        return cast(Iterable[Any], column)
     starts = range(0, len(column), _WORKS_AT_ONCE)
     return chain.from_iterable(column.slice(at, _WORKS_AT_ONCE).to_pylist() for at in starts)
 
@@ -43,7 +43,7 @@ def field_texts(name: str, column: Column) -> pa.Array:
         texts = pc.utf8_trim_whitespace(column.cast(TEXT))
         texts = pc.if_else(pc.binary_length(texts).cast(pa.bool_()), texts, _NULL)
         return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-    values, parts = python_values(column), []
+    values, parts = iter(python_values(column)), []
     while part := [  # one `from_strings` holds only 2 GB
         (value if read is None and type(value) is str else _read(name, read, value)).strip() or None
         for value in islice(values, BATCH_ROWS)

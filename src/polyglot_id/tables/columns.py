@@ -1,23 +1,15 @@
-"""Column names, and the row of a sheet that holds them."""
+"""Find a column by its name."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Sequence
-from statistics import median_low
+from collections.abc import Sequence
 
 from polyglot_id.errors import UnknownNameError
 
 TEXT_COLUMNS = ("text", "sentence", "content", "body", "message", "comment", "review", "query")
 """The names that a column of text usually has, likeliest first."""
 
-SAMPLE_ROWS = 100
-"""How many rows are looked at to find the header."""
-
-_MOST_TITLE_ROWS = 30
 _MOST_LISTED = 20
-
-Row = Sequence[str]
 
 
 def fold(name: str) -> str:
@@ -29,8 +21,13 @@ def find_column(
     wanted: str | None,
     usual: Sequence[str] = TEXT_COLUMNS,
     option: str = "--column",
+    *,
+    may_be_data: bool = True,
 ) -> str:
-    """The column named `wanted`, in any letter case, or else the first with a `usual` name."""
+    """The column named `wanted`, in any letter case, or else the first with a `usual` name.
+
+    `may_be_data` says that the names came from a first row, which may not be a header.
+    """
     for name in usual if wanted is None else [wanted]:
         if name in names:
             return name
@@ -43,55 +40,10 @@ def find_column(
                 f"spacing. Name one exactly with {option}."
             )
     problem = "No column has a usual name" if wanted is None else f"There is no column {wanted!r}"
-    raise UnknownNameError(
-        f"{problem}. The columns are {_listed(names)}. Name one with {option}, "
-        "or pass --no-header if the first row is data."
-    )
+    fix = f"Name one with {option}" + ", or pass --no-header if the first row is data" * may_be_data
+    raise UnknownNameError(f"{problem}. The columns are {_listed(names)}. {fix}.")
 
 
 def _listed(names: Sequence[str]) -> str:
     listed = ", ".join(repr(name[:40]) for name in names[:_MOST_LISTED])
     return listed + ", ..." * (len(names) > _MOST_LISTED) or "none"
-
-
-def used_width(row: Row) -> int:
-    """The number of cells up to the last that holds something."""
-    return next((width for width in range(len(row), 0, -1) if row[width - 1].strip()), 0)
-
-
-def names_any(row: Row, names: Collection[str]) -> bool:
-    return not set(map(fold, row)).isdisjoint(map(fold, names))
-
-
-def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
-    """The index of the header among a table's first rows, which may start with a title."""
-    widths = list(map(used_width, rows))
-    filled = [index for index, width in enumerate(widths) if width]
-    if not filled:
-        return 0
-    usual_width = median_low(widths[index] for index in filled[len(filled) // 2 :])
-    top = [index for index in filled[:_MOST_TITLE_ROWS] if widths[index] >= min(usual_width, 2)]
-    wide = [index for index in top if widths[index] >= usual_width]
-    named = next((i for i in top if names_any(rows[i], wanted or TEXT_COLUMNS)), None)
-    if named is None:
-        return wide[0] if wide else filled[0]
-    # A cell of data can read "text" too, so a full row above it must look like a title.
-    for index in wide if usual_width > 1 else ():
-        is_title = len(rows[index][0].split()) > 2 or not all(rows[index][1 : widths[index]])
-        if index < named and not is_title and all(widths[index:named]):
-            return index
-    return named
-
-
-def column_names(header: Row) -> list[str]:
-    """Distinct names for the cells of a header: an empty or repeated one gets its position."""
-    counts = Counter(header)
-    names: list[str] = []
-    for position, cell in enumerate(header, 1):
-        name = cell
-        if not cell or counts[cell] > 1:
-            name = f"{cell or 'column'}_{position}"
-            while name in counts:
-                name += "_"
-        names.append(name)
-    return names

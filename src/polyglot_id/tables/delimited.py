@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 
 from polyglot_id import arrays
 from polyglot_id.errors import DataError
-from polyglot_id.tables.columns import column_names, used_width
 from polyglot_id.tables.dialect import Dialect, Layout, find_layout
+from polyglot_id.tables.header import column_names, used_width
 from polyglot_id.tables.lines import LineReader, Lines, as_strings, check_utf8, without_line_ends
 from polyglot_id.tables.table import (
     MAX_ROW_BYTES,
@@ -63,15 +63,16 @@ class DelimitedTable(Table):
         self.dialect = layout.dialect
         self.header = layout.header if options.header else None
         self.names = column_names(layout.header)
-        self._quoting_unknown = self.dialect.delimiter == "\t" and options.quotes is None
+        self.quoting_unknown = self.dialect.delimiter == "\t" and options.quotes is None
+        """True until a TSV file shows its first quote."""
         if layout.title_lines:
             self.notes.append(f"left out {layout.title_lines} line(s) above the header")
 
     def chunks(self, only: Projection | None = None) -> Iterator[Chunk]:
         for lines in self._reader if self.names else ():
-            if self._quoting_unknown and b'"' in lines.data:
+            if self.quoting_unknown and b'"' in lines.data:
                 self.dialect = self.dialect._replace(quotes=self._has_quoted_cells(lines))
-                self._quoting_unknown = False
+                self.quoting_unknown = False
             rows = self._rows(lines)
             if len(rows):
                 batch = self._parse(rows, only(self.names) if only else self.names)
@@ -103,8 +104,7 @@ class DelimitedTable(Table):
         plain = self._are_whole(array, self.dialect)
         plain &= ~arrays.to_mask(pc.match_substring_regex(array, blank))
         if plain.all():
-            numbers = np.arange(lines.size) + lines.first
-            return as_strings(self.name, array, numbers, self._on_malformed)
+            return as_strings(self.name, array, lines.numbers, self._on_malformed)
         texts = array.to_pylist()
         rows: list[bytes] = []
         starts: list[int] = []
@@ -119,7 +119,7 @@ class DelimitedTable(Table):
                 if row:
                     rows.append(row)
                     starts.append(start)
-        numbers = np.array(starts, np.int64) + lines.first
+        numbers = lines.numbers[starts]
         return as_strings(self.name, pa.array(rows, pa.binary()), numbers, self._on_malformed)
 
     def _irregular_row(

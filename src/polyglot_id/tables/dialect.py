@@ -10,13 +10,7 @@ from itertools import islice
 from statistics import mode
 from typing import TYPE_CHECKING, NamedTuple
 
-from polyglot_id.tables.columns import (
-    SAMPLE_ROWS,
-    TEXT_COLUMNS,
-    find_header,
-    names_any,
-    used_width,
-)
+from polyglot_id.tables.header import SAMPLE_ROWS, filled_rows, find_header, names_any, used_width
 from polyglot_id.tables.lines import Lines
 from polyglot_id.tables.table import MAX_ROW_BYTES, ReadOptions
 
@@ -91,7 +85,7 @@ def _sample(lines: Lines, dialect: Dialect) -> Iterator[tuple[list[str], int]]:
 def _try(lines: Lines, dialect: Dialect, options: ReadOptions) -> tuple[tuple[float, ...], Layout]:
     sample = list(_sample(lines, dialect))
     rows = [row for row, _ in sample]
-    if not any(map(used_width, rows)):
+    if not filled_rows(rows):
         return (), Layout(dialect, [], 0, 0)
     if options.header:
         at = find_header(rows, options.columns)
@@ -105,6 +99,6 @@ def _try(lines: Lines, dialect: Dialect, options: ReadOptions) -> tuple[tuple[fl
     else:
         header = [""] * mode(widths)
     fit = widths.count(len(header)) / len(widths)
-    named = names_any(header, options.columns or TEXT_COLUMNS)
+    named = names_any(header, options.columns)
     score = (named, len(header) > 1 and fit >= 0.5, fit, len(header))
-    return score, Layout(dialect, header, sum(map(bool, map(used_width, rows[:at]))), first_row)
+    return score, Layout(dialect, header, filled_rows(rows[:at]), first_row)

@@ -68,8 +68,9 @@ class JsonLinesTable(Table):
                     f"{self.name} is a JSON document, not JSON Lines with an object on each "
                     "line. To convert an array: jq -c '.[]'"
                 )
-            if not self.names:
-                self._objects(lines, refuse)  # not one good line: the format is wrong
+            # With not one good line the format is wrong, and no row is set aside.
+            if not self.names and self._objects(lines, refuse)[1]:
+                raise DataError(f"{self.name} has no keys, so there is no text in it.")
 
     @cached_property
     def schema(self) -> pa.Schema:

@@ -15,11 +15,8 @@ from polyglot_id.errors import DataError
 from polyglot_id.tables.table import (
     CHUNK_BYTES,
     MAX_ROW_BYTES,
-    Chunk,
     MalformedRow,
     OnMalformed,
-    Projection,
-    Table,
     too_large,
 )
 
@@ -39,6 +36,10 @@ class Lines(NamedTuple):
     def size(self) -> int:
         return len(self.offsets) - 1
 
+    @property
+    def numbers(self) -> NDArray[np.int64]:
+        return np.arange(self.size) + self.first
+
     def array(self) -> pa.Array:
         buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
         return pa.Array.from_buffers(pa.binary(), self.size, buffers)
@@ -46,8 +47,8 @@ class Lines(NamedTuple):
     def between(self, start: int, stop: int) -> bytes:
         return self.data[self.offsets[start] : self.offsets[stop]]
 
-    def strings(self, start: int = 0) -> Iterator[str]:
-        for index in range(start, self.size):
+    def strings(self) -> Iterator[str]:
+        for index in range(self.size):
             yield self.between(index, index + 1).decode("utf-8", "surrogateescape")
 
 
@@ -137,21 +138,3 @@ def as_strings(
 
 def without_line_ends(rows: pa.Array) -> pa.Array:
     return pc.ascii_rtrim(rows, "\r\n")
-
-
-class TextTable(Table):
-    """One text on each line. A blank line is a row, so that line numbers stay as they are."""
-
-    kind = "txt"
-
-    def __init__(self, reader: LineReader, on_malformed: OnMalformed) -> None:
-        super().__init__(reader.name)
-        self.names = ["text"]
-        self._reader = reader
-        self._on_malformed = on_malformed
-
-    def chunks(self, only: Projection | None = None) -> Iterator[Chunk]:
-        for lines in self._reader:
-            numbers = np.arange(lines.size) + lines.first
-            texts = as_strings(self.name, lines.array(), numbers, self._on_malformed)
-            yield Chunk(pa.record_batch([without_line_ends(texts)], self.names))

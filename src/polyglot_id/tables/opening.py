@@ -15,8 +15,9 @@ import pyarrow as pa
 
 from polyglot_id.errors import DataError, needs_extra
 from polyglot_id.tables.formats import STANDARD_STREAM, Format, find_format
-from polyglot_id.tables.lines import LineReader, TextTable
+from polyglot_id.tables.lines import LineReader
 from polyglot_id.tables.table import OnMalformed, ReadOptions, Table, refuse
+from polyglot_id.tables.text import TextTable
 
 _DEFAULTS = ReadOptions()
 

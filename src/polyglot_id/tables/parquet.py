@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
+from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -33,11 +36,14 @@ class ParquetTable(Table):
             )
         except (pa.ArrowException, OSError) as error:
             raise DataError(f"{name} is not a whole Parquet file: {error}") from error
-        self.names = self.schema.names
+        self._schema, self._index = _with_index(self.file.schema_arrow, metadata.num_rows)
+        self.names = self._schema.names
+        if repeated := [name for name, count in Counter(self.names).items() if count > 1]:
+            raise DataError(f"{name} has several columns named {repeated[0]!r}. Rename them.")
 
     @property
     def schema(self) -> pa.Schema:
-        return self.file.schema_arrow
+        return self._schema
 
     def chunks(self, only: Projection | None = None) -> Iterator[Chunk]:
         first_row = 1
@@ -45,6 +51,9 @@ class ParquetTable(Table):
         try:
             for batch in self._batches():
                 self._check_size(batch, first_row)
+                if ids := self._index[first_row - 1 : first_row - 1 + len(batch)]:
+                    column = arrays.from_numpy(np.arange(ids.start, ids.stop, ids.step))
+                    batch = pa.record_batch([*batch.columns, column], schema=self._schema)
                 first_row += len(batch)
                 yield Chunk(batch)
         except (pa.ArrowException, OSError) as error:
@@ -66,3 +75,21 @@ class ParquetTable(Table):
                 sizes = offsets[1:] - offsets[:-1]
                 if sizes.max() > MAX_ROW_BYTES:
                     raise too_large(f"{self.name}, row {first_row + sizes.argmax()}")
+
+
+def _with_index(schema: pa.Schema, rows: int) -> tuple[pa.Schema, range]:
+    """pandas stores a named index of evenly spaced ids as a range, in the metadata alone.
+
+    It becomes a column, as any other index is, or choosing or converting rows would lose it.
+    """
+    frame = schema.pandas_metadata or {}
+    match frame.get("index_columns"):
+        case [{"name": str(name), "start": start, "stop": stop, "step": step}]:
+            ids = range(start, stop, step)
+            if len(ids) == rows and name not in schema.names:
+                types = {"pandas_type": "int64", "numpy_type": "int64", "metadata": None}
+                frame["columns"].append({"name": name, "field_name": name, **types})
+                stored = {b"pandas": json.dumps(frame | {"index_columns": [name]})}
+                schema = schema.append(pa.field(name, pa.int64()))
+                return schema.with_metadata(schema.metadata | stored), ids
+    return schema, range(0)

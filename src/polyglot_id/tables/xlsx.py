@@ -15,12 +15,12 @@ import pyarrow as pa
 from openpyxl.cell.read_only import EmptyCell
 
 from polyglot_id.errors import DataError, unknown_name
-from polyglot_id.tables.columns import (
+from polyglot_id.tables.columns import fold
+from polyglot_id.tables.header import (
     SAMPLE_ROWS,
-    TEXT_COLUMNS,
     column_names,
+    filled_rows,
     find_header,
-    fold,
     names_any,
     used_width,
 )
@@ -35,7 +35,8 @@ from polyglot_id.tables.table import (
 
 MAX_UNPACKED_BYTES = 2 << 30
 _CHUNK_ROWS = 2048
-_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
+# Control characters and "_". Any other escape is text that openpyxl has unescaped already.
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F)_")
 
 
 class Cell(NamedTuple):
@@ -78,7 +79,7 @@ class WorkbookTable(Table):
         cells = [*header, *[""] * width][:width]
         self.header = cells if options.header else None
         self.names = column_names(cells)
-        if titles := sum(map(bool, map(used_width, sample[:at]))):
+        if titles := filled_rows(sample[:at]):
             self.notes.append(f"left out {titles} row(s) above the header")
         if len(self._book.sheetnames) > 1:
             self.notes.append(f"read only the sheet {self.sheet!r}")
@@ -109,12 +110,12 @@ class WorkbookTable(Table):
             raise unknown_name("sheet", options.sheet, sheets)
         shown = [sheet for sheet in sheets if self._book[sheet].sheet_state == "visible"]
         samples = {sheet: self._sample(sheet) for sheet in shown}
-        filled = [sheet for sheet, rows in samples.items() if any(map(used_width, rows))]
-        wanted = options.columns or TEXT_COLUMNS
+        filled = [sheet for sheet, rows in samples.items() if filled_rows(rows)]
+        wanted = options.columns
         named = [
             sheet
             for sheet in filled
-            if names_any(samples[sheet][find_header(samples[sheet], options.columns)], wanted)
+            if names_any(samples[sheet][find_header(samples[sheet], wanted)], wanted)
         ]
         candidates = named or filled or sheets[:1]
         if len(candidates) > 1:
@@ -175,5 +176,5 @@ class WorkbookTable(Table):
 
 def _unescaped(value: object) -> object:
     if isinstance(value, str) and "_x00" in value:
-        return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
+        return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)
     return getattr(value, "text", value)  # an array formula is an object

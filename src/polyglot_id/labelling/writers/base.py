@@ -51,6 +51,11 @@ class Writer(ABC):
         """Equal for writers whose rows can go in one file."""
         return self.source.schema.names, self.added.names
 
+    @property
+    def quotes(self) -> bool | None:
+        """Whether quotes enclose cells in the rows written so far. None if either would do."""
+        return None
+
     @abstractmethod
     def encode(self, chunk: Chunk, added: pa.RecordBatch) -> Any:
         """What a sink takes. Several threads may call this at once."""
@@ -63,10 +68,8 @@ def with_columns(batch: pa.RecordBatch, added: pa.RecordBatch) -> pa.RecordBatch
     for field, column in zip(added.schema, added.columns, strict=True):
         if field.name in batch.schema.names:
             batch = batch.set_column(batch.schema.names.index(field.name), field, column)
-        elif batch.num_columns:
-            batch = batch.append_column(field, column)
         else:
-            batch = pa.record_batch([column], schema=pa.schema([field]))
+            batch = batch.append_column(field, column)
     return batch
 
 

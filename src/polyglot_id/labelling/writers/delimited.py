@@ -37,6 +37,10 @@ class DelimitedWriter(LineWriter):
     def layout(self) -> object:
         return super().layout, self._dialect.delimiter
 
+    @property
+    def quotes(self) -> bool | None:
+        return None if self._original and self._original.quoting_unknown else self._dialect.quotes
+
     def header(self) -> bytes:
         bom = "\ufeff" if self._original and self._original.needs_bom else ""
         names = self.source.schema.names

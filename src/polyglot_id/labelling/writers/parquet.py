@@ -42,11 +42,11 @@ class ParquetWriter(Writer):
 
     def open(self, file: BinaryIO) -> Sink:
         options: dict[str, Any] = {}
-        if isinstance(self.source, ParquetTable) and self.source.file.num_row_groups:
+        if isinstance(self.source, ParquetTable) and self.source.file.metadata.num_rows:
             group = self.source.file.metadata.row_group(0)
             columns = [group.column(index) for index in range(group.num_columns)]
-            codec = columns[0].compression
-            if codec in ("ZSTD", "GZIP", "BROTLI", "LZ4"):
+            codec = columns[0].compression.replace("UNCOMPRESSED", "NONE")
+            if codec in ("NONE", "ZSTD", "GZIP", "BROTLI", "LZ4"):
                 options["compression"] = codec
             has_int96 = any(column.physical_type == "INT96" for column in columns)
             options["use_deprecated_int96_timestamps"] = has_int96

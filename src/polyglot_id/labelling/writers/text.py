@@ -10,18 +10,19 @@ from polyglot_id.errors import DataError
 from polyglot_id.labelling.writers.base import concatenate
 from polyglot_id.labelling.writers.lines import LineWriter
 from polyglot_id.labelling.writers.values import as_text
-from polyglot_id.tables import Chunk
+from polyglot_id.tables import Chunk, Format, Table
 
 _FIX = "Write CSV, TSV, JSON Lines, Parquet or xlsx instead."
 
 
 class TextWriter(LineWriter):
+    def __init__(self, source: Table, target: Format, added: pa.Schema, selecting: bool) -> None:
+        super().__init__(source, target, added, selecting)
+        if len(source.schema) > 1:
+            raise DataError(f"Text lines would lose the other columns of {source.name}. {_FIX}")
+
     @property
     def layout(self) -> object:
-        if len(self.source.schema) > 1:
-            raise DataError(
-                f"Text lines would lose the other columns of {self.source.name}. {_FIX}"
-            )
         return None
 
     def lines(self, chunk: Chunk, added: pa.RecordBatch) -> pa.Array:

@@ -44,7 +44,8 @@ def as_text(column: pa.Array) -> pa.Array:
     kind = column.type
     if pa.types.is_floating(kind):
         text = column.cast(pa.string())
-        return pc.if_else(pc.ascii_is_decimal(text), concatenate(text, ".0"), text)
+        is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(text, "-"))
+        return pc.if_else(is_whole, concatenate(text, ".0"), text)
     if holds_strings(kind) or (pa.types.is_primitive(kind) and not pa.types.is_duration(kind)):
         return column.cast(pa.string())
     return pa.array(map(_text, python_values(column)), pa.string())
