@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import json
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -67,6 +68,8 @@ def detector_options(command: Callable[..., None]) -> Callable[..., None]:
             )
         if model:
             options["model"] = model
+        # Loading makes many objects and no garbage. Not searching them saves a tenth of a second.
+        gc.disable()
         try:
             detector = Detector(
                 backend,
@@ -77,6 +80,9 @@ def detector_options(command: Callable[..., None]) -> Callable[..., None]:
             )
         except (TypeError, ValueError) as error:
             raise click.UsageError(str(error)) from error
+        finally:
+            gc.freeze()
+            gc.enable()
         command(detector=detector, **others)
 
     return with_detector
