@@ -14,7 +14,9 @@ import random
 import statistics
 import sys
 import time
+from collections import defaultdict
 from contextlib import suppress
+from itertools import cycle, islice
 
 import click
 
@@ -114,6 +116,19 @@ LIBRARIES = {
 BY_NAME = {library.__name__: library for library in LIBRARIES}
 
 
+def joined(labelled, characters, count=256):
+    """Texts of that length, each made of random texts with one label."""
+    by_label = defaultdict(list)
+    for text, label in zip(labelled.texts, labelled.labels, strict=True):
+        if text.isprintable():
+            by_label[label].append(text)
+    chance = random.Random(0)
+    return [
+        " ".join(chance.choices(texts, k=characters))[:characters]
+        for texts in islice(cycle(by_label.values()), count)
+    ]
+
+
 def microseconds(call, texts):
     fresh = [text.encode().decode() for text in texts]  # a str keeps its UTF-8 once it is used
     start = time.process_time()
@@ -132,11 +147,14 @@ def compare(calls, texts, size, rounds):
 @click.argument("data")
 @click.option("-b", "--backend", "names", multiple=True, type=click.Choice(list(BY_NAME)))
 @click.option("--fasttext-model", help="Without it, fasttext and fastspell are left out.")
+@click.option("--characters", type=int, help="Time texts of this length, joined from DATA's.")
 @click.option("--rounds", default=7, show_default=True)
 @click.option("--accuracy/--no-accuracy", default=True, help="It takes a pass over all of DATA.")
-def main(data, names, fasttext_model, rounds, accuracy):
+def main(data, names, fasttext_model, characters, rounds, accuracy):
     labelled = read_labelled(data)
     printable = [text for text in labelled.texts if text.isprintable()]  # or the libraries raise
+    if characters:
+        printable = joined(labelled, characters)
     print("| Backend | Accuracy | Library, µs | `detect_batch`, µs | Added, µs | Ratio |")
     print("|---|---|---|---|---|---|")
     missed = False
