@@ -8,7 +8,7 @@ from typing import Protocol
 
 from polyglot_id.policy import Policy
 from polyglot_id.results import Detection, Detections, Span
-from polyglot_id.text.batch import Batch, StringBatch
+from polyglot_id.text.batch import BATCH_ROWS, Batch, StringBatch
 
 Guess = tuple[str, float]
 """A language in any spelling (`und` for none), and a confidence from 0 to 1."""
@@ -30,6 +30,11 @@ class Backend(Protocol):
 
 class Selector(ABC):
     """A backend bound to a policy. It must be safe to call from several threads."""
+
+    batch_rows = BATCH_ROWS
+    """The most texts that `select` is given at once."""
+    least_threads = 1
+    """A GPU asks for more, so that one batch is prepared while another is on the card."""
 
     @abstractmethod
     def select(self, batch: Batch, k: int) -> Detections:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from copy import copy
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, islice
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -155,12 +155,12 @@ class Detector:
 
     def detect_batch(self, texts: Iterable[str | None]) -> Detections:
         """The language of each text, in order. Far quicker than `detect` in a loop."""
-        found = Detections.concat(list(self._select_all(batches(texts))))
+        found = Detections.concat(list(self._select_all(batches(texts, self._selector.batch_rows))))
         return found.with_index(row_index(texts))
 
     def detect_stream(self, texts: Iterable[str | None]) -> Iterator[Detection]:
         """As `detect_batch`, but lazy and in bounded memory, so `texts` can be endless."""
-        return chain.from_iterable(self._select_all(batches(texts)))
+        return chain.from_iterable(self._select_all(batches(texts, self._selector.batch_rows)))
 
     def detect_spans(self, text: str | None) -> Spans:
         """The stretches of each language in `text`. Offsets index the string as given."""
@@ -198,14 +198,17 @@ class Detector:
         return narrowed
 
     def _select_all(self, pending: Iterator[Batch]) -> Iterator[Detections]:
-        if self.threads == 1:
+        threads = max(self.threads, self._selector.least_threads)
+        first = list(islice(pending, 2 if threads > 1 else 0))
+        pending = chain(first, pending)
+        if len(first) < 2:
             yield from map(self.select, pending)
             return
-        with ThreadPoolExecutor(self.threads) as pool:
+        with ThreadPoolExecutor(threads) as pool:
             running: deque[Future[Detections]] = deque()
             for batch in pending:
                 running.append(pool.submit(self.select, batch))
-                if len(running) > 2 * self.threads:
+                if len(running) > 2 * threads:
                     yield running.popleft().result()
             for future in running:
                 yield future.result()

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
@@ -19,60 +18,53 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.ccallback import CFunc
 from numba.extending import intrinsic as numba_intrinsic
-from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from polyglot_id.compiling import OPTIONS, PointerCompiler, cache_on_disk, register_routine
 
 Pointer: TypeAlias = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Result = TypeVar("_Result")
 _CACHE_LINE = 64
-# Division is unchecked. The rewrites serve array expressions, and only slow compiling here.
-_C_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_rewrites": True}
-_OPTIONS: dict[str, Any] = _C_OPTIONS | {"no_cfunc_wrapper": True}
 _compiled_apart: list[object] = []  # keeps their code alive
 
 INT, INT32S, INT64S = types.int64, types.CPointer(types.int32), types.CPointer(types.int64)
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    return _cached(function, nogil=True)
+    """Compile a function that Python calls with arrays. It releases the GIL."""
+    return cast(_Function, _cached(function, nogil=True))
 
 
 def kernel_with_gil(function: _Function) -> _Function:
     """As `kernel`, for a function that reads Python objects."""
-    return _cached(function, nogil=False)
+    return cast(_Function, _cached(function))
 
 
-def _cached(function: _Function, nogil: bool) -> _Function:
-    function.__qualname__ += _source_stamp()
-    compiled = numba.njit(nogil=nogil, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder is writable, so each process compiles
-        compiled.enable_caching()
-    return cast(_Function, compiled)
-
-
-@cache
 def text_kernel(
     function: Callable[[int, int, bytes], _Result],
-) -> Callable[[int, int, bytes], _Result]:
-    """A kernel's compiled code, to call directly: Numba takes microseconds to type `bytes`."""
-    dispatcher: Any = function
-    compiled: Callable[..., _Result] = dispatcher.compile(
-        (types.int64, types.int64, numba.typeof(b""))
-    )
-    return compiled
+) -> Callable[[], Callable[[int, int, bytes], _Result]]:
+    """As `kernel`, for one text. Call the result to get the compiled code.
+
+    That skips Numba's dispatch, which takes microseconds to type `bytes`.
+    """
+    dispatcher = _cached(function, nogil=True, pipeline_class=PointerCompiler)
+    return cache(lambda: dispatcher.compile((INT, INT, numba.typeof(b""))))
+
+
+def _cached(function: Any, **options: Any) -> Any:
+    function.__qualname__ += _source_stamp()
+    dispatcher = numba.jit(function, **options, **OPTIONS | {"no_cfunc_wrapper": True})
+    cache_on_disk(dispatcher, function)
+    return dispatcher
 
 
 def routine(function: _Function) -> _Function:
     """Compile a function that only kernels call."""
-    return register_jitable(**_OPTIONS)(function)
-
-
-def inlined(function: _Function) -> _Function:
-    """As `routine`, for a thin one: Numba optimises a routine together with all that it calls."""
-    return cast(_Function, numba.njit(inline="always")(function))
+    register_routine(function)
+    return function
 
 
 def apart(result: Any, *arguments: Any) -> Callable[[_Function], _Function]:
@@ -81,11 +73,9 @@ def apart(result: Any, *arguments: Any) -> Callable[[_Function], _Function]:
     def compile_apart(function: _Function) -> _Function:
         name = f"polyglot_id_{function.__name__}"
         function.__qualname__ += _source_stamp()
-        signature = result(*arguments)
-        try:
-            compiled = numba.cfunc(signature, cache=True, **_C_OPTIONS)(function)
-        except RuntimeError:  # no folder is writable
-            compiled = numba.cfunc(signature, **_C_OPTIONS)(function)
+        compiled = CFunc(function, (arguments, result), {}, OPTIONS, PointerCompiler)
+        cache_on_disk(compiled, function)
+        compiled.compile()
         _compiled_apart.append(compiled)
         llvmlite.binding.add_symbol(name, compiled.address)
 
@@ -111,7 +101,7 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
 def _source_stamp() -> str:
     """Numba's cache watches only a kernel's own file, not the routines that it calls."""
     package = Path(__file__).parent
-    sources = [Path(__file__), package / "machine.py"]
+    sources = [Path(__file__), package / "machine.py", package / "compiling.py"]
     sources += [*package.glob("text/*.py"), *package.glob("backends/polyglot/*.py")]
     return f"_{zlib.crc32(b''.join(path.read_bytes() for path in sorted(sources))):08x}"
 

@@ -51,6 +51,10 @@ def read(builder: Any, address: Any, value_type: Any) -> Any:
     return builder.load(builder.inttoptr(address, value_type.as_pointer()), align=1)
 
 
+def write(builder: Any, address: Any, value: Any) -> None:
+    builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=1)
+
+
 def repeat(builder: Any, value: Any, vector: Any) -> Any:
     first = builder.insert_element(vector(None), builder.trunc(value, vector.element), I32(0))
     return builder.shuffle_vector(first, first, ir.VectorType(I32, vector.count)(None))
@@ -78,9 +82,9 @@ def copy_bytes(builder: Any, target: Any, source: Any, size: Any) -> None:
     cgutils.raw_memcpy(builder, target, source, size, 1)
 
 
-@operation(types.void(INT))
-def clear_block(builder: Any, address: Any) -> None:
-    builder.store(_BLOCK(None), builder.inttoptr(address, _BLOCK.as_pointer()), align=1)
+@operation(types.void(INT, INT))
+def fill_block(builder: Any, address: Any, value: Any) -> None:
+    write(builder, address, repeat(builder, value, _BLOCK))
 
 
 @operation(types.void(INT))
@@ -130,9 +134,32 @@ def highest_bit(builder: Any, bits: Any) -> Any:
     return builder.sub(I64(63), builder.ctlz(bits, I1(0)))
 
 
+@operation(INT(INT, INT, INT))
+def shifted(builder: Any, bits: Any, earlier: Any, places: Any) -> Any:
+    """A block's bits moved some places on, with those of the block before moved in."""
+    return call(builder, "llvm.fshl.i64", I64, bits, earlier, places)
+
+
+@operation(INT(INT))
+def count_bits(builder: Any, bits: Any) -> Any:
+    return builder.ctpop(bits)
+
+
+@operation(INT(INT, INT))
+def bits_below(builder: Any, bits: Any, place: Any) -> Any:
+    """The bits below `place`, which is taken modulo 64."""
+    return builder.and_(bits, builder.not_(builder.shl(I64(-1), builder.and_(place, I64(63)))))
+
+
 @operation(INT(INT))
 def without_lowest_bit(builder: Any, bits: Any) -> Any:
     return builder.and_(bits, builder.sub(bits, I64(1)))
+
+
+@operation(INT(types.float64))
+def float_bits(builder: Any, value: Any) -> Any:
+    """Positive floats are in the same order as their bits."""
+    return builder.bitcast(value, I64)
 
 
 @operation(INT(INT, INT))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from polyglot_id.text import characters
 from polyglot_id.text.batch import MAX_CHARACTERS, StringBatch, excerpt
-from polyglot_id.text.clean import clean, clean_one
+from polyglot_id.text.clean import clean, clean_one, clean_utf8
 from polyglot_id.training.polyglot.tokens import tokenize
 
 any_text = st.text(st.characters(exclude_categories=()), max_size=200)
@@ -54,8 +54,8 @@ def test_blocks_split_as_a_plain_loop_does(text):
 
 @given(awkward)
 def test_scrubbing_only_the_suspect_part_loses_nothing(text):
-    # A control character makes the cleaner scrub the whole text.
-    assert clean_one(text + " \0")[0].split() == clean_one(text)[0].split()
+    # With a control character at each end, the suspect part is all of it.
+    assert clean_one(f"\0 {text} \0")[0].split() == clean_one(text)[0].split()
 
 
 @given(st.lists(any_text | awkward, max_size=8))
@@ -69,6 +69,8 @@ def test_packing_agrees_with_python(texts):
 def test_cleaned_text_is_safe_and_the_same_alone(texts):
     cleaned, scripts = clean(StringBatch(texts))
     assert list(zip(cleaned, scripts, strict=True)) == [clean_one(text) for text in texts]
+    data, starts, ends = clean_utf8(StringBatch(texts))[0]
+    assert [data[a:b].tobytes().decode() for a, b in zip(starts, ends, strict=True)] == cleaned
     assert not {unicodedata.category(c) for c in "".join(cleaned)} & {"Cc", "Cs"}
 
 

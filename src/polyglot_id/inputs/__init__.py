@@ -14,10 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from polyglot_id.text.batch import Batch, StringBatch, excerpt
+from polyglot_id.text.batch import BATCH_ROWS, Batch, StringBatch, excerpt
 
-BATCH_ROWS = 2048
-_CONVERTED_ROWS = 32 * BATCH_ROWS
+_CONVERTED_ROWS = 1 << 16
 
 
 def _is(value: object, library: str, *classes: str) -> bool:
@@ -48,11 +47,11 @@ def row_index(texts: Any) -> Any:
     return texts.index if _is(texts, "pandas", "Series", "DataFrame") else None
 
 
-def batches(texts: Iterable[object]) -> Iterator[Batch]:
-    """Read `texts` lazily, a batch at a time."""
+def batches(texts: Iterable[object], size: int = BATCH_ROWS) -> Iterator[Batch]:
+    """Read `texts` lazily, `size` at a time."""
     if type(texts) is list:
-        firsts = range(0, len(texts), BATCH_ROWS)
-        return (_checked(texts[first : first + BATCH_ROWS], first) for first in firsts)
+        firsts = range(0, len(texts), size)
+        return (_checked(texts[first : first + size], first) for first in firsts)
     # A dataframe would iterate over its column names.
     if hasattr(type(texts), "columns") or hasattr(type(texts), "column_names"):
         raise TypeError(
@@ -64,8 +63,8 @@ def batches(texts: Iterable[object]) -> Iterator[Batch]:
             "Use detect() for a single text, or pass [text]."
         )
     if (chunks := _arrow_chunks(texts)) is not None:
-        return _arrow_batches(chunks)
-    return _string_batches(_values(texts))
+        return _arrow_batches(chunks, size)
+    return _string_batches(_values(texts, size), size)
 
 
 def _arrow_chunks(texts: Any) -> Iterable[Any] | None:
@@ -82,13 +81,13 @@ def _arrow_chunks(texts: Any) -> Iterable[Any] | None:
     return None
 
 
-def _arrow_batches(chunks: Iterable[Any]) -> Iterator[Batch]:
+def _arrow_batches(chunks: Iterable[Any], size: int) -> Iterator[Batch]:
     from polyglot_id.inputs.arrow import ArrowBatch, holds_strings
 
     first_row = 0
     for chunk in chunks:
-        for start in range(0, len(chunk), BATCH_ROWS):
-            rows = chunk.slice(start, BATCH_ROWS)
+        for start in range(0, len(chunk), size):
+            rows = chunk.slice(start, size)
             if holds_strings(rows.type):
                 yield ArrowBatch(rows)
             else:
@@ -96,19 +95,19 @@ def _arrow_batches(chunks: Iterable[Any]) -> Iterator[Batch]:
             first_row += len(rows)
 
 
-def _values(texts: Any) -> Iterator[object]:
+def _values(texts: Any, size: int) -> Iterator[object]:
     if _is(texts, "pandas", "Series", "Index"):
         texts = texts.to_numpy(object)
     if isinstance(texts, np.ndarray):  # iterating would make a NumPy scalar of each row
-        starts = range(0, len(texts), BATCH_ROWS)
-        return chain.from_iterable(texts[start : start + BATCH_ROWS].tolist() for start in starts)
+        starts = range(0, len(texts), size)
+        return chain.from_iterable(texts[start : start + size].tolist() for start in starts)
     values: Iterator[object] = iter(texts)
     return values
 
 
-def _string_batches(values: Iterator[object]) -> Iterator[Batch]:
+def _string_batches(values: Iterator[object], size: int) -> Iterator[Batch]:
     first_row = 0
-    while rows := list(islice(values, BATCH_ROWS)):
+    while rows := list(islice(values, size)):
         yield _checked(rows, first_row)
         first_row += len(rows)
 

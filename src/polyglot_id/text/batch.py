@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+BATCH_ROWS = 2048
 MAX_CHARACTERS = 16_384
 """A longer text is answered from an excerpt."""
 

@@ -6,13 +6,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.jit import address_of, kernel, pointer, routine, start_of, text_kernel
-from polyglot_id.machine import copy_bytes
-from polyglot_id.text.batch import Batch, encode
+from polyglot_id.machine import copy_bytes, either, smaller
+from polyglot_id.text.batch import Batch, Utf8, encode
 from polyglot_id.text.characters import COMPOSES_FIRST, LATIN, SCRIPT_NAMES, TABLE
-from polyglot_id.text.reader import UNCHANGED, main_script, read_words, word_weight
-from polyglot_id.text.room import GROWTH, SCRUBBED, WORDS, reading_room
-from polyglot_id.text.words import FIELDS, HAS_CONTROLS, MIXES_SCRIPTS, NEEDS_SCRUB, SCRIPT
+from polyglot_id.text.reader import (
+    FIRST,
+    LAST,
+    SIZE,
+    SOURCE,
+    main_script,
+    mixes_scripts,
+    read_text,
+    word_weight,
+)
+from polyglot_id.text.room import GROWTH, MAX_BYTES, SCRUBBED, WORDS, reading_room
+from polyglot_id.text.words import FIELDS, SCRIPT
 
+_UNCHANGED = -1
 # Our own model reads İ as I, but to other detectors it is a sign of Turkish.
 _TABLE = TABLE.copy()
 _TABLE[ord("İ")] = TABLE[ord("i")] & ~COMPOSES_FIRST
@@ -25,45 +35,55 @@ def clean(batch: Batch) -> tuple[list[str], list[str | None]]:
 
     A text with no letters left has the script None. Han and kana are both `Hani`.
     """
-    data, starts, ends = batch.utf8()
-    out = np.empty(GROWTH * int((ends - starts).sum()) + len(batch), np.uint8)
-    scripts, changed = np.zeros(len(batch), np.uint8), np.zeros(len(batch), np.bool_)
-    written = _clean(
-        data, starts, ends, _TABLE_ADDRESS, reading_room.address, out, scripts, changed
-    )
-
-    texts = list(batch.strings())
-    scrubbed = str(out[:written].data, "utf-8", "replace").split("\n")
+    (data, _, _), scripts, changed = _cleaned(batch, keep_all=False)
+    texts, scrubbed = list(batch.strings()), str(data.data, "utf-8", "replace").split("\n")
     for row, text in zip(np.flatnonzero(changed).tolist(), scrubbed, strict=False):
         texts[row] = text
     return texts, _NAMES[scripts].tolist()
 
 
+def clean_utf8(batch: Batch) -> tuple[Utf8, NDArray[np.uint8]]:
+    """As `clean`, without making strings. Scripts index SCRIPT_NAMES, and 0 is none."""
+    return _cleaned(batch, keep_all=True)[:2]
+
+
+def _cleaned(batch: Batch, keep_all: bool) -> tuple[Utf8, NDArray[np.uint8], NDArray[np.bool_]]:
+    data, starts, ends = batch.utf8()
+    out = np.empty(GROWTH * int((ends - starts).sum()) + len(batch), np.uint8)
+    offsets = np.zeros(len(batch) + 1, np.int64)
+    scripts, kept = np.zeros(len(batch), np.uint8), np.full(len(batch), keep_all)
+    _clean(data, starts, ends, _TABLE_ADDRESS, reading_room.address, out, offsets, scripts, kept)
+    return Utf8(out[: offsets[-1]], offsets[:-1], offsets[1:] - 1), scripts, kept
+
+
 def clean_one(text: str) -> tuple[str, str | None]:
     """As `clean`, for one text of at most MAX_CHARACTERS."""
-    script, size = text_kernel(_clean_one)(_TABLE_ADDRESS, reading_room.address, encode(text))
-    if size != UNCHANGED:
+    script, size = _clean_one()(_TABLE_ADDRESS, reading_room.address, encode(text))
+    if size != _UNCHANGED:
         text = reading_room.memory[SCRUBBED : SCRUBBED + size].decode("utf-8", "replace")
     return text, _NAMES[script]
 
 
 @routine
-def _clean_text(table: int, room: int, text: int, size: int) -> tuple[int, int]:
-    """A text's main script, and the size of the room's SCRUBBED or UNCHANGED."""
-    words, characters_table = pointer(room + WORDS, np.int64), pointer(table, np.int32)
-    count, flags, size = read_words(
-        text, size, characters_table, room, NEEDS_SCRUB | HAS_CONTROLS, 0
+def _clean_text(table: int, room: int, source: int, size: int) -> tuple[int, int]:
+    """A text's main script, and the size of the room's SCRUBBED or _UNCHANGED."""
+    words = pointer(room + WORDS, np.int32)
+    text = read_text(room, source, size, pointer(table, np.int32), 1, 0)
+    first, last, size = (
+        text[FIRST],
+        text[LAST],
+        either(text[SOURCE] == source, _UNCHANGED, text[SIZE]),
     )
-    if not flags & MIXES_SCRIPTS:
-        return words[SCRIPT] if count else 0, size
+    if not mixes_scripts(words, first, last):
+        return either(last > first, words[first + SCRIPT], 0), size
     latin = 0
-    for word in range(0, count * FIELDS, FIELDS):
+    for word in range(first, last, FIELDS):
         if words[word + SCRIPT] == LATIN:
             latin += word_weight(words, word)
-    return main_script(words, count, latin // 2), size
+    return main_script(words, first, last, latin // 2), size
 
 
-@kernel
+@text_kernel
 def _clean_one(table: int, room: int, text: bytes) -> tuple[int, int]:
     return _clean_text(table, room, start_of(text), len(text))
 
@@ -76,18 +96,19 @@ def _clean(
     table: int,
     room: int,
     out: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
     scripts: NDArray[np.uint8],
-    changed: NDArray[np.bool_],
-) -> int:
-    """Find each text's script, and write those that need scrubbing to `out`, a line each."""
+    kept: NDArray[np.bool_],
+) -> None:
+    """Find each text's script. Write those that are `kept` or scrubbed to `out`, a line each."""
     written = 0
     for row in range(len(starts)):
-        scripts[row], size = _clean_text(
-            table, room, start_of(data) + starts[row], ends[row] - starts[row]
-        )
-        if size != UNCHANGED:
-            copy_bytes(start_of(out) + written, room + SCRUBBED, size)
+        source, size = start_of(data) + starts[row], smaller(ends[row] - starts[row], MAX_BYTES)
+        scripts[row], scrubbed = _clean_text(table, room, source, size)
+        if scrubbed != _UNCHANGED:
+            source, size, kept[row] = room + SCRUBBED, scrubbed, True
+        if kept[row]:
+            copy_bytes(start_of(out) + written, source, size)
             out[written + size] = 0x0A
             written += size + 1
-            changed[row] = True
-    return written
+        offsets[row + 1] = written

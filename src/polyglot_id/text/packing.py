@@ -13,7 +13,20 @@ from numba import types
 from numpy.typing import NDArray
 
 from polyglot_id.jit import INT, address_of, intrinsic, kernel, kernel_with_gil, pointer, start_of
-from polyglot_id.machine import I32, I64, copy_bytes, either, operation, read, widen
+from polyglot_id.machine import (
+    BLOCK_BYTES,
+    I8,
+    I16,
+    I32,
+    I64,
+    copy_bytes,
+    either,
+    fill_block,
+    operation,
+    read,
+    widen,
+    write,
+)
 from polyglot_id.text.utf8 import write_code
 
 _LANES = 16
@@ -29,8 +42,8 @@ def pack(
     room = _locate(id(texts), id(str), longest, strings)
     if room < 0:
         return None
-    data, offsets = np.empty(room + 4, np.uint8), np.empty(len(texts) + 1, np.int64)
-    scratch = np.empty(longest + _LANES, np.int32)
+    data, offsets = np.empty(room + 2 * _LANES, np.uint8), np.empty(len(texts) + 1, np.int64)
+    scratch = np.empty(longest + 2 * BLOCK_BYTES, np.uint16)
     _encode(address_of(scratch), strings, data, offsets)
     data.flags.writeable = False  # as Arrow's buffers are, so that one compiled kernel serves both
     return data[: offsets[-1]], offsets[:-1], offsets[1:]
@@ -82,15 +95,22 @@ def _locate(texts: int, string_type: int, longest: int, strings: NDArray[np.int6
     return room
 
 
-@operation(types.void(INT))
-def _encode_lanes(builder: Any, address: Any) -> None:
-    """Turn code points below U+10000 into their UTF-8 bytes, with the count in the top byte."""
-    vector = ir.VectorType(I32, _LANES)
-    codes = read(builder, address, vector)
+@operation(INT(INT, INT, INT, INT))
+def _write_lanes(builder: Any, source: Any, width: Any, out: Any, spill: Any) -> Any:
+    """Write _LANES characters of one or two bytes to `out` as UTF-8. Returns where they end.
+
+    Working out each one's bytes apart from placing them leaves no branch to miss.
+    """
+    vector, pairs = ir.VectorType(I32, _LANES), ir.VectorType(I64, _LANES // 2)
+    narrow, wide = (
+        builder.zext(read(builder, source, ir.VectorType(unit, _LANES)), vector)
+        for unit in (I8, I16)
+    )
+    codes = builder.select(builder.icmp_signed("==", width, I64(1)), narrow, wide)
 
     def encoded(marks: int, *fields: tuple[int, int]) -> Any:
-        """Fields are (shift, mask) pairs, one for each byte."""
-        result = vector([len(fields) << 24 | marks] * _LANES)
+        """Fields are (shift, mask) pairs, one for each byte. The top byte counts their bits."""
+        result = vector([8 * len(fields) << 24 | marks] * _LANES)
         for number, (shift, mask) in enumerate(fields):
             field = builder.and_(
                 builder.lshr(codes, vector([shift] * _LANES)), vector([mask] * _LANES)
@@ -106,7 +126,20 @@ def _encode_lanes(builder: Any, address: Any) -> None:
         result = builder.select(
             builder.icmp_signed("<", codes, vector([limit] * _LANES)), shorter, result
         )
-    builder.store(result, builder.inttoptr(address, vector.as_pointer()), align=1)
+
+    def part(shift: int, mask: int) -> Any:
+        moved = builder.lshr(builder.bitcast(result, pairs), pairs([shift] * pairs.count))
+        return builder.and_(moved, pairs([mask] * pairs.count))
+
+    joined = builder.or_(part(0, 0xFFFFFF), builder.shl(part(32, 0xFFFFFF), part(24, 0xFF)))
+    sizes = builder.add(part(27, 3), part(59, 3))
+    # Through memory, the lanes reach the integer registers sooner.
+    write(builder, spill, joined)
+    write(builder, builder.add(spill, I64(BLOCK_BYTES)), sizes)
+    for lane in range(0, BLOCK_BYTES, 8):
+        write(builder, out, read(builder, builder.add(spill, I64(lane)), I64))
+        out = builder.add(out, read(builder, builder.add(spill, I64(BLOCK_BYTES + lane)), I64))
+    return out
 
 
 @kernel
@@ -114,6 +147,7 @@ def _encode(
     scratch: int, strings: NDArray[np.int64], data: NDArray[np.uint8], offsets: NDArray[np.int64]
 ) -> None:
     out, rows = start_of(data), pointer(start_of(strings), np.int64)
+    spill, scratch = scratch, scratch + 2 * BLOCK_BYTES
     offsets[0] = at = 0
     for row in range(len(strings)):
         source, length, width = rows[3 * row], rows[3 * row + 1], rows[3 * row + 2]
@@ -124,18 +158,10 @@ def _encode(
             for place in range(length):
                 at = write_code(out, at, widen(pointer(source, np.int32)[place]))
         else:
-            # Working out each character's bytes apart from placing them leaves no branch to miss.
-            codes = pointer(scratch, np.int32)
-            if width == 1:
-                for place in range(length):
-                    codes[place] = pointer(source, np.uint8)[place]
-            else:
-                for place in range(length):
-                    codes[place] = pointer(source, np.uint16)[place]
+            copy_bytes(scratch, source, length * width)
+            fill_block(scratch + length * width, 0)
+            end = out + at
             for place in range(0, length, _LANES):
-                _encode_lanes(scratch + 4 * place)
-            for place in range(length):
-                encoded = pointer(scratch, np.int32)[place]
-                pointer(out + at, np.int32)[0] = encoded
-                at += encoded >> 24
+                end = _write_lanes(scratch + place * width, width, end, spill)
+            at = end - out - (-length & _LANES - 1)  # the padding took a byte each
         offsets[row + 1] = at

@@ -2,8 +2,21 @@
 
 from __future__ import annotations
 
-from polyglot_id.jit import Pointer, routine
-from polyglot_id.machine import smaller
+import numpy as np
+
+from polyglot_id.jit import Pointer, pointer, routine
+from polyglot_id.machine import (
+    BLOCK_BYTES,
+    bits_below,
+    copy_bytes,
+    either,
+    fill_block,
+    highest_bit,
+    lowest_bit,
+    smaller,
+    widen,
+)
+from polyglot_id.text.blocks import SUSPECTS, marks_at, suspect_controls
 from polyglot_id.text.characters import (
     GREEK,
     HAN,
@@ -14,41 +27,109 @@ from polyglot_id.text.characters import (
     MYANMAR,
     THAI,
 )
-from polyglot_id.text.room import MAX_BYTES, SCRUBBED
+from polyglot_id.text.room import (
+    BYTES_ADDED,
+    BYTES_SPLIT,
+    FOLDED,
+    MAX_BYTES,
+    SCRUBBED,
+    TEXT,
+    USED,
+    WORDS_FOUND,
+)
 from polyglot_id.text.scrub import scrub
 from polyglot_id.text.utf8 import read_code
-from polyglot_id.text.words import END, FIELDS, HAS_CONTROLS, SCRIPT, START, split_words
+from polyglot_id.text.words import END, FIELDS, RUN, SCRIPT, START, split_words, word_after
 
-UNCHANGED = -1
+# A text being read is a record of int64s.
+(
+    SOURCE,  # the address of its bytes: the room's SCRUBBED if they needed scrubbing
+    SIZE,
+    OFFSET,  # of their copy in FOLDED
+    FIRST,  # its words are from this one up to LAST, which is not among them
+    LAST,
+    TEXT_FIELDS,
+) = range(6)
+
 MAX_LETTERS = 40
 WORD_WEIGHT = 16
 _NO_SCRIPT = 1 << 20
+_SPACE = 0x20
+_GAP = 8  # spaces between texts: more than any mark looks back
 
 
 @routine
-def read_words(
-    text: int, size: int, table: Pointer, room: int, scrub_on: int, origins: int
-) -> tuple[int, int, int]:
-    """Split a text, and if that raises a flag in `scrub_on`, split its scrubbed form instead.
+def clear_room(room: int) -> None:
+    used = pointer(room + USED, np.int64)
+    used[BYTES_ADDED] = used[BYTES_SPLIT] = used[WORDS_FOUND] = 0
 
-    Returns the number of words, their flags, and the size of the room's SCRUBBED or UNCHANGED.
+
+@routine
+def add_text(room: int, text: Pointer, source: int, size: int) -> None:
+    """Copy a text to FOLDED. Splitting several at once is much quicker if they are short."""
+    used = pointer(room + USED, np.int64)
+    offset = used[BYTES_ADDED]
+    text[SOURCE], text[SIZE], text[OFFSET] = source, size, offset
+    copy_bytes(room + FOLDED + offset, source, size)
+    fill_block(room + FOLDED + offset + size, _SPACE)
+    used[BYTES_ADDED] = offset + size + _GAP
+
+
+@routine
+def _suspect_bytes(room: int, start: int, end: int) -> tuple[int, int]:
+    """The first and last byte from `start` to `end` that may need scrubbing, or `end` and 0."""
+    first, last, base = end, 0, start & -BLOCK_BYTES
+    suspects = marks_at(room, base)[SUSPECTS] & -1 << (start & 63)
+    while base < end:
+        suspects = either(end - base < BLOCK_BYTES, bits_below(suspects, end), suspects)
+        if suspects:
+            first, last = smaller(first, base + lowest_bit(suspects)), base + highest_bit(suspects)
+        base += BLOCK_BYTES
+        suspects = marks_at(room, base)[SUSPECTS]
+    return first, last
+
+
+@routine
+def find_words(room: int, text: Pointer, table: Pointer, origins: int) -> None:
+    """Note the words of a text that is split or, if it needs it, those of its scrubbed form.
+
     `origins` is as for `scrub`.
     """
-    size, scrubbed = smaller(size, MAX_BYTES), UNCHANGED
-    while True:
-        count, flags, first, last = split_words(text, size, table, room)
-        if scrubbed != UNCHANGED or not flags & scrub_on:
-            return count, flags, scrubbed
-        if origins or flags & scrub_on & HAS_CONTROLS:
-            first, last = 0, size
-        size = scrubbed = scrub(text, size, first, last, table, room + SCRUBBED, origins)
-        text = room + SCRUBBED
+    offset, size = text[OFFSET], text[SIZE]
+    first, last = _suspect_bytes(room, offset, offset + size)
+    if first < offset + size:
+        first, last = (0, size) if origins else (first - offset, last - offset)
+        size = scrub(text[SOURCE], size, first, last, table, room + SCRUBBED, origins)
+        add_text(room, text, room + SCRUBBED, size)
+        split_words(room, table)
+    text[FIRST] = word_after(room, text[OFFSET])
+    text[LAST] = word_after(room, text[OFFSET] + text[SIZE] + _GAP - 1)
+
+
+@routine
+def read_text(
+    room: int, source: int, size: int, table: Pointer, controls: int, origins: int
+) -> Pointer:
+    """Empty the room, and read one text. With `controls`, those are scrubbed too."""
+    text = pointer(room + TEXT, np.int64)
+    clear_room(room)
+    add_text(room, text, source, smaller(size, MAX_BYTES))
+    split_words(room, table)
+    if controls:
+        suspect_controls(room, text[SIZE])
+    find_words(room, text, table, origins)
+    return text
+
+
+@routine
+def mixes_scripts(words: Pointer, first: int, last: int) -> bool:
+    return last > first and bool(words[last - FIELDS + RUN] > first)
 
 
 @routine
 def read_letters(text: int, words: Pointer, word: int, table: Pointer, letters: Pointer) -> int:
     """Write a word's first MAX_LETTERS letters, in lower case. Returns how many."""
-    start, end, length = words[word + START], words[word + END], 0
+    start, end, length = widen(words[word + START]), widen(words[word + END]), 0
     if words[word + SCRIPT] == HAN and end - start > 4:
         return 0  # a pair has no spelling of its own: its characters are words too
     while start < end and length < MAX_LETTERS:
@@ -75,7 +156,7 @@ def word_weight(words: Pointer, word: int) -> int:
 
 
 @routine
-def main_script(words: Pointer, count: int, latin_weight: int) -> int:
+def main_script(words: Pointer, first: int, last: int, latin_weight: int) -> int:
     """The script of most of a text that mixes several.
 
     Latin words are often names inside another language, so the caller weighs them.
@@ -84,7 +165,7 @@ def main_script(words: Pointer, count: int, latin_weight: int) -> int:
     done = LATIN
     while True:  # each script in turn, in order of kind
         script, weight = _NO_SCRIPT, 0
-        for word in range(0, count * FIELDS, FIELDS):
+        for word in range(first, last, FIELDS):
             kind = words[word + SCRIPT]
             if done < kind < script:
                 script, weight = kind, 0

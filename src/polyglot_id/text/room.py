@@ -15,7 +15,12 @@ GROWTH = 2
 """Scrubbed text is at most this many times as long."""
 MAX_SCRUBBED = GROWTH * MAX_BYTES
 
+# Texts are read in groups. A group is full at this many texts, or once it has this many bytes.
+GROUP_TEXTS, GROUP_BYTES = 32, 1 << 15
+
 _MARGIN = 192  # blocks are read from just before a text to well past it
+# Each text may be there as a sample and whole, and each of those raw and scrubbed.
+_CAPACITY = (1 + GROWTH) * (GROUP_BYTES + MAX_BYTES + 1280 * GROUP_TEXTS) + _MARGIN
 
 
 def lay_out(start: int, *sizes: int) -> list[int]:
@@ -23,14 +28,12 @@ def lay_out(start: int, *sizes: int) -> list[int]:
     return list(accumulate(sizes, initial=start))
 
 
-# The areas that reading a text needs, by byte offset. A backend lays its own out after them.
-FOLDED, KINDS, SCRUBBED, WORDS, READER_BYTES = lay_out(
-    _MARGIN,
-    MAX_SCRUBBED + 5 * _MARGIN,
-    MAX_SCRUBBED + 5 * _MARGIN,
-    MAX_SCRUBBED + 5 * _MARGIN,
-    32 * MAX_SCRUBBED,
+# The areas that reading needs, by byte offset. A backend lays its own out after them.
+USED, TEXT, CODES, FOLDED, KINDS, MARKS, SCRUBBED, WORDS, READER_BYTES = lay_out(
+    0, 64, 64, 128 + _MARGIN, *[_CAPACITY] * 3, MAX_SCRUBBED + 5 * _MARGIN, 40 * _CAPACITY
 )
+# USED counts the bytes in FOLDED, those of them that are split, and the fields in WORDS.
+BYTES_ADDED, BYTES_SPLIT, WORDS_FOUND = range(3)
 
 
 class Room(threading.local):

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import numpy as np
-
-from polyglot_id.jit import pointer, routine
+from polyglot_id.jit import routine
 from polyglot_id.machine import (
     BLOCK_BYTES,
     byte,
     bytes_among,
     bytes_between,
-    clear_block,
     copy_bytes,
+    fill_block,
     larger,
     lowest_bit,
     smaller,
@@ -20,6 +18,8 @@ from polyglot_id.machine import (
 
 LONG_BYTES = 256
 """A longer text is sampled first."""
+
+SAMPLE_BYTES = 1024
 
 _FEWEST_WINDOWS, _MOST_WINDOWS, _BYTES_A_WINDOW = 4, 8, 128
 _WINDOW_BYTES = 32
@@ -44,11 +44,10 @@ def _next_break(text: int, at: int, size: int) -> int:
 
 @routine
 def sample(text: int, size: int, out: int) -> int:
-    """Copy the windows to `out`, under 1,024 bytes in all, and return their size.
+    """Copy the windows to `out`, under SAMPLE_BYTES in all, and return their size.
 
     It is 0 if they show markup: a window can't tell whether it lies inside a tag or a script.
     """
-    copy = pointer(out, np.uint8)
     written = markup = 0
     windows = smaller(larger(size // _BYTES_A_WINDOW, _FEWEST_WINDOWS), _MOST_WINDOWS)
     for window in range(windows):
@@ -56,9 +55,8 @@ def sample(text: int, size: int, out: int) -> int:
         start = _next_break(text, middle - _WINDOW_BYTES * 3 // 4, size)
         length = _next_break(text, start + _WINDOW_BYTES - 4, size) - start
         copy_bytes(out + written, text + start, length)
-        clear_block(out + written + length)
+        fill_block(out + written + length, _SPACE)
         marks = _markup(out + written)
         markup += (marks != 0) + (without_lowest_bit(marks) != 0)
-        copy[written + length] = _SPACE
         written += length + 1
     return 0 if markup > 1 or byte(text, 0) == _LESS else written

@@ -1,97 +1,73 @@
-"""Split text into words: the one way that training, detection and spans read it.
-
-A loop over characters mispredicts a branch at every word's end. So the text is read in blocks
-of 64 bytes, as bit masks, and only characters outside ASCII are looked at one by one.
-"""
+"""Split text into words: the one way that training, detection and spans read it."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
 from polyglot_id.jit import INT, INT32S, Pointer, apart, pointer, routine
 from polyglot_id.machine import (
     BLOCK_BYTES,
-    I8,
-    I32,
     I64,
     I128,
+    bits_below,
     byte,
-    bytes_alike,
-    bytes_among,
-    bytes_between,
-    clear_block,
-    copy_bytes,
+    count_bits,
     either,
+    fill_block,
     highest_bit,
-    is_among,
     lowest_bit,
     operation,
     read,
-    repeat,
     smaller,
-    widen,
     without_lowest_bit,
 )
-from polyglot_id.text.characters import (
-    ACCENT,
-    APOSTROPHE,
-    CHANGES_CASE,
-    COMPOSES_SECOND,
-    CONTROL,
-    HAN,
-    INVISIBLE,
-    KANA,
-    KIND_SHIFT,
-    LAST_CODE,
-    LATIN,
-    LETTER_MASK,
-    VARIANT,
+from polyglot_id.text.blocks import (
+    AFTER_OTHER,
+    APOSTROPHES,
+    ENDS,
+    FIRST_WORD,
+    PAIR_ENDS,
+    STARTS,
+    fold_letters,
+    mark_blocks,
+    marks_at,
 )
-from polyglot_id.text.room import FOLDED, KINDS, WORDS
-from polyglot_id.text.utf8 import read_code, write_code
+from polyglot_id.text.characters import HAN, KANA, KIND_SHIFT, LAST_CODE, LATIN
+from polyglot_id.text.room import BYTES_ADDED, BYTES_SPLIT, FOLDED, KINDS, USED, WORDS, WORDS_FOUND
+from polyglot_id.text.utf8 import read_code
 
-# A word is FIELDS int64s. START and END are byte offsets, in the text and in the room's FOLDED
-# copy of it. A Han or kana character is a word, and so is each pair of Han characters.
-# LETTERS_END differs from END if the word closes with an apostrophe.
-SCRIPT, START, END, LETTERS_END = range(4)
-FIELDS = 4
-
-# What `split_words` noticed.
-NEEDS_SCRUB = 1
-HAS_CONTROLS = 2
-MIXES_SCRIPTS = 4
+# A word is FIELDS int32s in WORDS, and is known by the index of the first. A Han or kana
+# character is a word, and so is each pair of Han characters.
+(
+    SCRIPT,
+    START,  # these three are byte offsets in FOLDED
+    END,
+    LETTERS_END,  # before END if the word closes with an apostrophe
+    RUN,  # the word at which the script last changed
+) = range(5)
+FIELDS = 5
 
 _SEEDS = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
-_LOWER_CASE = 0x20
-
-# Each of these may be part of a link, a tag or code: anywhere, before a letter, or after one.
-_markup = bytes_among(b"@#_\\={}<&/")
-_joiners = bytes_among(b".:")
-_brackets = bytes_among(b"(")
-_deletes = bytes_among(b"\x7f")
-
-_NOTABLE = -1 << KIND_SHIFT | CHANGES_CASE | COMPOSES_SECOND
-_is_latin = is_among((LATIN, ACCENT))
-_stands_alone = is_among((HAN, KANA))
-_is_rewritten = is_among((INVISIBLE, VARIANT, ACCENT))
+_LOWER_CASE, _SPACE = 0x2020202020202020, 0x20
 
 
 @operation(INT(INT, INT, INT))
 def _mix(builder: Any, key: Any, address: Any, count: Any) -> Any:
     """Fold up to 16 bytes of a word into `key`, with ASCII in lower case."""
-    vector = ir.VectorType(I8, 16)
-    raw = read(builder, address, vector)
-    lower = builder.or_(
-        raw,
-        builder.and_(builder.lshr(builder.not_(raw), vector([2] * 16)), vector([_LOWER_CASE] * 16)),
-    )
-    inside = builder.icmp_signed("<", vector(list(range(16))), repeat(builder, count, vector))
-    halves = builder.bitcast(builder.select(inside, lower, vector(None)), ir.VectorType(I64, 2))
-    low, high = (builder.extract_element(halves, I32(half)) for half in (0, 1))
+    masks = cgutils.make_bytearray(b"\xff" * 16 + bytes(16))
+    masks = cgutils.global_constant(builder, builder.module.get_unique_name("masks"), masks)
+    mask = builder.sub(builder.ptrtoint(masks, I64), count)
+    halves = []
+    for skip in (0, 8):
+        raw = read(builder, builder.add(address, I64(skip)), I64)
+        case = builder.and_(builder.lshr(builder.not_(raw), I64(2)), I64(_LOWER_CASE))
+        inside = read(builder, builder.add(mask, I64(16 + skip)), I64)
+        halves.append(builder.and_(builder.or_(raw, case), inside))
+    low, high = halves
     # The two halves of the 128-bit product: every bit then depends on every other.
     factors = builder.xor(low, I64(_SEEDS[0])), builder.xor(high, key)
     whole = builder.mul(*(builder.zext(factor, I128) for factor in factors))
@@ -120,122 +96,62 @@ def _both_han(folded: int, first: int, second: int) -> bool:
 
 
 @routine
-def _digits(block: int) -> int:
-    return bytes_between(block, 0x30, 0x39, 0)
-
-
-@routine
-def _tripled(block: int, step: int) -> int:
-    """The bytes that repeat those one and two `step`s before them."""
-    once: int = bytes_alike(block, block - step, _LOWER_CASE if step == 1 else 0)
-    return once & bytes_alike(block, block - 2 * step, _LOWER_CASE if step == 1 else 0)
-
-
-@routine
-def _kind_masks(kind: int) -> tuple[int, int, int]:
-    """All ones or zeros: whether it is Latin, another script, and a word by itself."""
-    return (
-        either(_is_latin(kind), -1, 0),
-        either(kind > LATIN, -1, 0),
-        either(_stands_alone(kind), -1, 0),
+def word_after(room: int, offset: int) -> int:
+    """The first word that ends at or after a byte of FOLDED."""
+    marks = marks_at(room, offset)
+    before = count_bits(bits_below(marks[ENDS], offset))
+    word: int = marks[FIRST_WORD] + FIELDS * (
+        before + count_bits(bits_below(marks[PAIR_ENDS], offset))
     )
+    return word
 
 
-@apart(types.UniTuple(INT, 4), INT, INT, INT32S, INT)
-def split_words(text: int, size: int, table: Pointer, room: int) -> tuple[int, int, int, int]:
-    """Write the words to the room's WORDS. Returns their count and flags.
-
-    With NEEDS_SCRUB the words are provisional, and the other two results are the first and the
-    last byte that may need it.
-    """
-    folded, words = room + FOLDED, pointer(room + WORDS, np.int64)
-    kinds = pointer(room + KINDS, np.uint8)
-    copy_bytes(folded, text, size)
-    clear_block(folded + size)
-    word = controls = scripts_or = last_suspect = start = 0
-    scripts_and, first_suspect = -1, size
-    was_latin = was_other = 0  # from one block to the next
-    # Outside ASCII: the last character's entry, and an entry that would need no attention.
-    previous, usual = 0, -1
-
-    for base in range(0, size + 1, BLOCK_BYTES):
-        block = folded + base
-        inside = either(size - base < BLOCK_BYTES, ~(-1 << (size - base & 63)), -1)
-        latin, other, breaks = bytes_between(block, 0x61, 0x7A, _LOWER_CASE), 0, 0
-        joined = _joiners(block - 1) & bytes_between(block + 1, 0x61, 0x7A, _LOWER_CASE)
-        suspects = _markup(block) | latin & (_tripled(block, 1) | joined | _digits(block - 1))
-        controls |= (bytes_between(block, 0, 0x1F, 0) | _deletes(block)) & inside
-
-        high = bytes_between(block, 0x80, 0xFF, 0)
-        if high:
-            # Each mask holds what the latest change of kind made of all the bytes after it.
-            kind = previous >> KIND_SHIFT
-            in_latin, in_other, alone = _kind_masks(kind)
-            leads = unread = bytes_between(block, 0xC0, 0xFF, 0)
-            while unread:
-                bit = lowest_bit(unread)
-                unread = without_lowest_bit(unread)
-                entry = widen(table[smaller(read_code(block, bit, BLOCK_BYTES + 4)[0], LAST_CODE)])
-                if entry & _NOTABLE != usual:
-                    if entry & CHANGES_CASE:
-                        write_code(block, bit, entry & LETTER_MASK)
-                    kind, later = entry >> KIND_SHIFT, -1 << bit
-                    now_latin, now_other, now_alone = _kind_masks(kind)
-                    in_latin ^= (in_latin ^ now_latin) & later
-                    in_other ^= (in_other ^ now_other) & later
-                    alone ^= (alone ^ now_alone) & later
-                    breaks |= widen(kind != previous >> KIND_SHIFT) << bit
-                    composes = previous >> 1 & entry & COMPOSES_SECOND != 0
-                    suspects |= widen(composes | _is_rewritten(kind)) << bit
-                    controls |= kind == CONTROL
-                    usual = either(kind >= LATIN, kind << KIND_SHIFT, -1)
-                kinds[base + bit] = kind
-                previous = entry
-            latin, other = (latin | high & in_latin) & inside, high & in_other & inside
-            breaks |= leads & alone
-            last_bytes = high & ~bytes_between(block + 1, 0x80, 0xBF, 0)
-            suspects |= last_bytes & (latin | other) & (_tripled(block, 2) | _tripled(block, 3))
-
-        after_latin, after_other = latin << 1 | was_latin, other << 1 | was_other
-        was_latin, was_other = latin >> 63 & 1, other >> 63 & 1
-        starts = latin & ~after_latin | other & (~after_other | breaks)
-        ends = after_latin & ~latin | after_other & (~other | breaks)
-        suspects |= after_latin & (_digits(block) | _brackets(block))
-        if suspects:
-            first_suspect = smaller(first_suspect, base + lowest_bit(suspects))
-            last_suspect = base + highest_bit(suspects)
-
+@routine
+def _list_words(room: int, base: int, limit: int, table: Pointer, word: int) -> int:
+    """Write the words of some marked blocks from `word` on, and return where they end."""
+    folded, words = room + FOLDED, pointer(room + WORDS, np.int32)
+    start = opening = end = last_script = run = 0
+    while base < limit:
+        marks = marks_at(room, base)
+        starts, ends = marks[STARTS], marks[ENDS]
+        after_other, apostrophes = marks[AFTER_OTHER], marks[APOSTROPHES]
+        marks[FIRST_WORD], marks[PAIR_ENDS] = word, 0
         while ends:
             bit = lowest_bit(ends)
             ends = without_lowest_bit(ends)
-            earlier = starts & ~(-1 << bit)
-            opening, end = either(earlier != 0, base + highest_bit(earlier), start), base + bit
-            script = LATIN
-            if after_other >> bit & 1:
-                script = either(kinds[opening] == KANA, HAN, kinds[opening])
-            letters_end = end
-            following = byte(folded, end)
-            if script == HAN:
-                last = word - FIELDS
-                pair = words[last + START] if word and words[last + END] == opening else -1
-                if pair >= 0 and words[last + SCRIPT] == HAN and _both_han(folded, pair, opening):
-                    words[word + LETTERS_END], words[word + SCRIPT] = end, HAN
-                    words[word + START], words[word + END] = pair, end
+            earlier, last_opening, last_end = bits_below(starts, bit), opening, end
+            opening = either(earlier != 0, base + highest_bit(earlier), start)
+            script = either(after_other >> bit & 1 != 0, byte(room + KINDS, opening), LATIN)
+            end = letters_end = base + bit
+            if (script == HAN) | (script == KANA):
+                script = HAN
+                joins = (last_script == HAN) & (last_end == opening)
+                if joins and _both_han(folded, last_opening, opening):
+                    words[word + SCRIPT], words[word + START] = HAN, last_opening
+                    words[word + END] = words[word + LETTERS_END] = end
+                    words[word + RUN] = run
+                    marks[PAIR_ENDS] |= 1 << bit
                     word += FIELDS
-            elif (following > 0x7F) | (following == 0x27) | (following == 0x60):
-                # An elision closes its word and stays on it: l', don'.
-                code, after = read_code(folded, end, size)
-                if table[smaller(code, LAST_CODE)] >> KIND_SHIFT == APOSTROPHE:
-                    code, _ = read_code(folded, after, size)
-                    if table[smaller(code, LAST_CODE)] >> KIND_SHIFT == script:
-                        end = after
-            words[word + LETTERS_END], words[word + SCRIPT] = letters_end, script
-            words[word + START], words[word + END] = opening, end
+            elif apostrophes >> bit & 1:  # an elision closes its word and stays on it: l', don'
+                after = read_code(folded, end, limit)[1]
+                following = table[smaller(read_code(folded, after, limit)[0], LAST_CODE)]
+                end = either(following >> KIND_SHIFT == script, after, end)
+            run, last_script = either(script == last_script, run, word), script
+            words[word + SCRIPT], words[word + START], words[word + END] = script, opening, end
+            words[word + LETTERS_END], words[word + RUN] = letters_end, run
             word += FIELDS
-            scripts_or |= script
-            scripts_and &= script
         start = either(starts != 0, base + highest_bit(starts), start)
+        base += BLOCK_BYTES
+    return word
 
-    flags = either(first_suspect < size, NEEDS_SCRUB, 0) | either(controls != 0, HAS_CONTROLS, 0)
-    flags |= either((word != 0) & (scripts_or != scripts_and), MIXES_SCRIPTS, 0)
-    return word // FIELDS, flags, first_suspect, last_suspect
+
+@apart(types.void, INT, INT32S)
+def split_words(room: int, table: Pointer) -> None:
+    """Mark the bytes that were added to FOLDED since the last call, and list their words."""
+    used = pointer(room + USED, np.int64)
+    start, end = used[BYTES_SPLIT], used[BYTES_ADDED]
+    fill_block(room + FOLDED + end, _SPACE)
+    fold_letters(room, start, end, table)
+    mark_blocks(room, start, end)
+    used[WORDS_FOUND] = _list_words(room, start, end, table, used[WORDS_FOUND])
+    used[BYTES_SPLIT] = used[BYTES_ADDED] = end + BLOCK_BYTES - 1 & -BLOCK_BYTES

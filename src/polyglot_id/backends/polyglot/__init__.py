@@ -23,7 +23,7 @@ from polyglot_id.backends.polyglot.room import (
     room,
 )
 from polyglot_id.backends.polyglot.segments import BLOCK_CHARACTERS, find_spans
-from polyglot_id.jit import address_of, text_kernel
+from polyglot_id.jit import address_of
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.policy import Policy
 from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Span
@@ -77,7 +77,7 @@ class KernelSelector(Selector):
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._address = plan.address
-        self._classify = text_kernel(classify)
+        self._classify = classify()
         self._answers = (*plan.labels, NO_LANGUAGE)
 
     def select(self, batch: Batch, k: int) -> Detections:
@@ -106,7 +106,7 @@ class KernelSelector(Selector):
     def spans(self, text: str) -> list[Span]:
         spans = []
         for offset, block in _blocks(text):
-            count = text_kernel(find_spans)(self._address, room.address, encode(block))
+            count = find_spans()(self._address, room.address, encode(block))
             written = room.memory[SPANS : SPANS + count * _SPAN.size]
             for start, end, label, sure in _SPAN.iter_unpack(written):
                 language, script, _ = self._answers[int(label)]

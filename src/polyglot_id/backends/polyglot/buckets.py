@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
+from llvmlite import ir
 
 from polyglot_id.backends.polyglot.layout import BUCKET_SLOTS
-from polyglot_id.backends.polyglot.vectors import matching_slots
-from polyglot_id.jit import pointer, routine
-from polyglot_id.machine import lowest_bit
+from polyglot_id.jit import INT, Pointer, routine
+from polyglot_id.machine import I32, I64, call, operation, read, repeat
 
 BUCKET_BYTES = 4 * BUCKET_SLOTS
-MISSING = -1
+MISSING = 0xFFFFFF
 
 
 @routine
@@ -27,11 +26,22 @@ def fingerprint(key: Any, payload_bits: int) -> Any:
     return bits + (bits == 0)
 
 
+@operation(INT(INT, INT, INT))
+def find(builder: Any, bucket: Any, tag: Any, payload_bits: Any) -> Any:
+    """The payload of the first slot with a tag (a fingerprint in its place), or MISSING."""
+    vector = ir.VectorType(I32, BUCKET_SLOTS)
+    payloads = builder.xor(read(builder, bucket, vector), repeat(builder, tag, vector))
+    others = builder.lshr(payloads, repeat(builder, payload_bits, vector))
+    ranked = builder.or_(payloads, vector([slot << 24 for slot in range(BUCKET_SLOTS)]))
+    ranked = builder.or_(
+        ranked, builder.sext(builder.icmp_signed(">", others, vector(None)), vector)
+    )
+    first = call(builder, f"llvm.vector.reduce.umin.v{BUCKET_SLOTS}i32", I32, ranked)
+    return builder.and_(builder.zext(first, I64), I64(MISSING))
+
+
 @routine
-def find(bucket: int, key: int, payload_bits: int) -> int:
-    """The payload of `key` in the bucket at the address `bucket`, or MISSING."""
-    matches = matching_slots(bucket, fingerprint(key, payload_bits), payload_bits)
-    if not matches:
-        return MISSING
-    payload: int = pointer(bucket, np.int32)[lowest_bit(matches)] & (1 << payload_bits) - 1
-    return payload
+def find_all(buckets: Pointer, tags: Pointer, first: int, last: int, payload_bits: int) -> None:
+    """Swap uint32 tags for what `find` gives. In a loop of its own, many are under way at once."""
+    for number in range(first, last):
+        tags[number] = find(buckets[number], tags[number], payload_bits)

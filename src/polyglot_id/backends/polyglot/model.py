@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import mmap
 import os
 import zlib
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -156,17 +158,25 @@ def _checksum(content: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> int:
 
 def _tensors(path: Path, shared: bool) -> dict[str, NDArray[Any]]:
     """Views into the file's bytes. safetensors' own readers copy, and lose the alignment."""
-    content = np.asarray(np.memmap(path, np.uint8, "r"))
+    with path.open("rb") as file:
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    with suppress(AttributeError, OSError):  # on Linux, lookups then wait less for addresses
+        mapped.madvise(mmap.MADV_HUGEPAGE)
+    content = np.frombuffer(mapped, np.uint8)
     if not shared:
-        content, mapped = aligned_zeros(len(content), np.uint8), content
-        content[:] = mapped
+        content, stored = aligned_zeros(len(content), np.uint8), content
+        content[:] = stored
     start = _data_start(content)
+    entries = json.loads(content[8:start].tobytes())
+    del entries["__metadata__"]
+    for name, entry in entries.items():  # `spell` reads a vector's worth past a list
+        spare = len(content) - start - entry["data_offsets"][1]
+        _require(spare >= 2 * layout.LANES or not name.endswith("postings"), "it ends too soon")
     return {
         name: content[start:][slice(*entry["data_offsets"])]
         .view({"U8": np.uint8, "U32": np.uint32}[entry["dtype"]])
         .reshape(entry["shape"])
-        for name, entry in json.loads(content[8:start].tobytes()).items()
-        if name != "__metadata__"
+        for name, entry in entries.items()
     }
 
 

@@ -23,20 +23,23 @@ from polyglot_id.text import characters
     SCRIPTS,  # int64: a record for each kind of character
     PRIOR_COSTS,  # uint16 by column: the prior and the user's odds; NEVER for padding
     BLOCKED,  # uint16 by column: NEVER if it may not be the answer, else 0
-    COLUMNS,  # float64: a record for each column
-    DAMPING,  # int64 by number of words: what multiplies their costs, over 65536
-    SLOPES,  # int64 by knot, over 65536
+    SPECIAL,  # a bit by column: whether it is blocked, or its language has another label
+    LABELS,  # int64 by column
+    LANGUAGES,  # int64 by column
+    ROUNDINGS,  # float64 by column: the odds that rounding its prior cost lost
+    HABITS,  # float64: a record for each column
+    DAMPING,  # uint16 by number of words: what multiplies their costs, over 65536
+    SLOPES,  # uint16 by knot, over 65536
     ODDS,  # float64 by cost, from -ODDS_RANGE
     FAMILIARITY,  # float64
     LOGS,  # float64 by number of words: its logarithm, up to that of ENOUGH_WORDS
-) = range(10)
+) = range(14)
 
-# A column's record.
-LABEL, LANGUAGE, ROUNDING, PRIOR, UNSEEN, ENTROPY = range(6)
-COLUMN_FIELDS = 6
+PRIOR, UNSEEN, ENTROPY, HABIT_FIELDS = range(4)
 
 NEVER = 0xFFFF
 MAX_WORDS = 1024  # that are scored in one text; more could overflow 16-bit costs
+MAX_SPELLED = 48
 ODDS_RANGE = 2048
 _WORST_PRIOR = 200 * STEPS_PER_NAT
 
@@ -46,9 +49,11 @@ class Plan:
         self.labels: list[Label] = []
         scripts = np.zeros((characters.KINDS, layout.SCRIPT_FIELDS), np.int64)
         widths = [layout.row_width(len(script.labels)) for script in model.scripts]
-        columns = np.zeros((sum(widths), COLUMN_FIELDS))
-        prior_costs, blocked = np.full((2, len(columns)), NEVER, np.uint16)
-        languages: dict[str, int] = {}
+        columns = sum(widths) + 2 * layout.LANES  # kernels read two vectors at a time
+        prior_costs, blocked = np.full((2, columns), NEVER, np.uint16)
+        indices, languages = np.full((2, columns), NO_LABEL, np.int64)
+        roundings, habits = np.zeros(columns), np.zeros((columns, HABIT_FIELDS))
+        special = np.zeros(columns, np.bool_)
         for script, first, width in zip(
             model.scripts, np.cumsum([0, *widths]), widths, strict=False
         ):
@@ -63,17 +68,20 @@ class Plan:
             ]
             log_odds = np.log(odds) + [label.prior for label in script.labels]
             exact = np.minimum((log_odds.max() - log_odds) * STEPS_PER_NAT, _WORST_PRIOR)
-            prior_costs[first : first + len(exact)] = np.round(exact)
-            rounding = np.exp((np.round(exact) - exact) / STEPS_PER_NAT)
+            own = slice(first, first + len(exact))
+            prior_costs[own] = np.round(exact)
+            roundings[own] = np.exp((np.round(exact) - exact) / STEPS_PER_NAT)
+            habits[own] = [label[2:] for label in script.labels]
+            _, languages[own], siblings = np.unique(
+                [label.language for label in script.labels], return_inverse=True, return_counts=True
+            )
             for column, label in enumerate(script.labels, first):
-                index = NO_LABEL
                 if label.language != UNDETERMINED:
-                    index = len(self.labels)
+                    indices[column] = len(self.labels)
                     self.labels.append(Label(label.language, label.script, backend))
-                if index == NO_LABEL or policy.permits(label.language):
+                if label.language == UNDETERMINED or policy.permits(label.language):
                     blocked[column] = 0
-                language = languages.setdefault(label.language, len(languages))
-                columns[column] = index, language, rounding[column - first], *label[2:]
+            special[own] = (blocked[own] != 0) | (siblings[languages[own]] > 1)
 
         settings = model.settings
         damping = np.maximum(np.arange(MAX_WORDS + 1), 1) ** -float(settings.damping)
@@ -83,7 +91,11 @@ class Plan:
             scripts,
             prior_costs,
             blocked,
-            columns,
+            np.packbits(special, bitorder="little"),
+            indices,
+            languages,
+            roundings,
+            habits,
             _fractions(damping),
             _fractions(np.array(settings.spelling_slopes)),
             np.exp(-np.arange(-ODDS_RANGE, ODDS_RANGE) / STEPS_PER_NAT),
@@ -94,5 +106,5 @@ class Plan:
         self.address = address_of(self._addresses)
 
 
-def _fractions(values: NDArray[np.float64]) -> NDArray[np.int64]:
-    return np.clip(values * 65536, 0, 65535).astype(np.int64)
+def _fractions(values: NDArray[np.float64]) -> NDArray[np.uint16]:
+    return np.clip(values * 65536, 0, 65535).astype(np.uint16)

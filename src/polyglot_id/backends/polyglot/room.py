@@ -1,23 +1,52 @@
-"""The default backend's scratch memory, by byte offset, after the areas for reading a text."""
+"""The default backend's scratch memory, by byte offset, after the areas for reading."""
 
 from polyglot_id.backends.polyglot.layout import MAX_WIDTH
-from polyglot_id.backends.polyglot.plan import MAX_WORDS
-from polyglot_id.backends.polyglot.spell import SPELL_ROOM
+from polyglot_id.backends.polyglot.plan import MAX_SPELLED, MAX_WORDS
+from polyglot_id.backends.polyglot.spell import MOST_WORDS, SPELL_BYTES
 from polyglot_id.backends.polyglot.viterbi import MAX_STEPS, SEARCH_BYTES
-from polyglot_id.text.reader import MAX_LETTERS
-from polyglot_id.text.room import MAX_SCRUBBED, READER_BYTES, Room, lay_out
+from polyglot_id.text.reader import MAX_LETTERS, TEXT_FIELDS
+from polyglot_id.text.room import GROUP_TEXTS, MAX_SCRUBBED, READER_BYTES, Room, lay_out
+from polyglot_id.text.sample import SAMPLE_BYTES
 
-TOTALS, COSTS, STATE, SIGNAL_ROOM, _end = lay_out(
-    READER_BYTES, 2 * MAX_WIDTH, 2 * MAX_WIDTH, 64, 64
+# Each text of a group has a slot: the reader's record, these int64s, and its costs by column.
+(
+    STEP,  # what it needs next
+    WHOLE,  # the address and size of all its bytes
+    WHOLE_SIZE,
+    KIND,  # the script being scored
+    GLANCE,  # whether it is being judged by some of its words
+    FIRST_LISTED,  # its words in the lists below
+    LAST_LISTED,
+    SPELLED,  # how many of the unknown ones are spelled out
+    SURPRISES,  # their sum
+    RANKING,  # its place in the group
+) = range(TEXT_FIELDS, TEXT_FIELDS + 10)
+SLOT_TOTALS = 128
+SLOT_BYTES = SLOT_TOTALS + 2 * MAX_WIDTH
+TO_GLANCE, TO_READ, TO_LIST, TO_SUM, TO_WEIGH, DONE = range(6)
+
+COUNTS, JOB, RUNNERS_UP, SIGNAL_ROOM, PENDING, _end = lay_out(
+    READER_BYTES, 64, 128, 64, 64, 8 * GROUP_TEXTS
 )
-LETTERS, SPELLING, CANDIDATES, _end = lay_out(_end, 8 * MAX_LETTERS, 8 * SPELL_ROOM, 32 * MAX_WIDTH)
-ROWS, CHOSEN, SAMPLE, TEXT_BYTES = lay_out(_end, 8 * MAX_WORDS + 64, 8 * MAX_WORDS + 64, 1024)
-
-# A batch has this many texts under way at once, each in a room of TEXT_BYTES.
-STAGES = 3
-JOB, RUNNERS_UP, _end = lay_out(STAGES * TEXT_BYTES, 128, 64)
-RANKED_LABELS, RANKED_CONFIDENCES, _end = lay_out(_end, 4 * MAX_WIDTH, 8 * MAX_WIDTH)
-# Spans work in the first of those, and in these.
+# COUNTS holds how many words are listed, how many of those are looked up, and the requests.
+LISTED, LOOKED_UP, REQUESTED = range(3)
+RANKED_LABELS, RANKED_CONFIDENCES, COSTS, CANDIDATES, SLOTS, _end = lay_out(
+    _end, 4 * MAX_WIDTH, 8 * MAX_WIDTH, 2 * MAX_WIDTH + 64, 32 * MAX_WIDTH, SLOT_BYTES * GROUP_TEXTS
+)
+LETTERS, BOUNDS, TARGETS, REQUESTS, SPELLING, SAMPLES, _end = lay_out(
+    _end,
+    4 * MAX_LETTERS * MOST_WORDS,
+    8 * MOST_WORDS + 64,
+    8 * MOST_WORDS,
+    16 * MAX_SPELLED * GROUP_TEXTS,
+    SPELL_BYTES,
+    SAMPLE_BYTES * GROUP_TEXTS,
+)
+# The listed words, as columns of int64s. A text is listed at most twice.
+TAGS, OWNERS, ROWS, CHOSEN, UNKNOWN_BEFORE, UNKNOWN, _end = lay_out(
+    _end, *[8 * (2 * MAX_WORDS * GROUP_TEXTS + 80)] * 6
+)
+# Spans work in these too.
 SEARCH, ORIGINS, _end = lay_out(_end, SEARCH_BYTES, 8 * MAX_SCRUBBED)
 SCRIPT_SEGMENTS, LABEL_SEGMENTS, SPANS, _end = lay_out(
     _end, 16 * MAX_STEPS, 16 * MAX_STEPS, 32 * MAX_STEPS

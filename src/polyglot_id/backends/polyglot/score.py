@@ -1,15 +1,19 @@
-"""Add up what a text's words cost each label, in steps that each prefetch for the next."""
+"""Look a group's words up, in passes that each prefetch for the next."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from polyglot_id.backends.polyglot.buckets import BUCKET_BYTES, bucket_number, find
+from polyglot_id.backends.polyglot.buckets import (
+    BUCKET_BYTES,
+    MISSING,
+    bucket_number,
+    find,
+    find_all,
+    fingerprint,
+)
 from polyglot_id.backends.polyglot.layout import (
-    LANES,
     SCRIPT_FIELDS,
-    SPELLING_KNOTS,
-    STEPS_PER_NAT,
     TEXT_SHARE,
     UNKNOWN_ROW,
     WIDTH,
@@ -18,31 +22,30 @@ from polyglot_id.backends.polyglot.layout import (
     WORD_PAYLOAD_BITS,
     WORD_ROWS,
 )
-from polyglot_id.backends.polyglot.plan import CHARACTERS, MAX_WORDS, SCRIPTS, SLOPES
-from polyglot_id.backends.polyglot.room import CHOSEN, COSTS, LETTERS, ROWS, SPELLING, STATE, TOTALS
-from polyglot_id.backends.polyglot.spell import prefetch_row, spell
-from polyglot_id.backends.polyglot.vectors import (
-    add,
-    filled,
-    load,
-    load_bytes,
-    minimum,
-    scale,
-    store,
+from polyglot_id.backends.polyglot.plan import MAX_WORDS, SCRIPTS
+from polyglot_id.backends.polyglot.room import (
+    CHOSEN,
+    COUNTS,
+    FIRST_LISTED,
+    KIND,
+    LAST_LISTED,
+    LISTED,
+    LOOKED_UP,
+    OWNERS,
+    ROWS,
+    TAGS,
+    UNKNOWN,
+    UNKNOWN_BEFORE,
 )
+from polyglot_id.backends.polyglot.vectors import prefetch_row
 from polyglot_id.jit import Pointer, pointer, routine
-from polyglot_id.machine import byte, larger, prefetch, smaller
+from polyglot_id.machine import byte, either, larger, prefetch, smaller, widen
 from polyglot_id.text.characters import LATIN
-from polyglot_id.text.reader import WORD_WEIGHT, read_letters
-from polyglot_id.text.room import FOLDED, WORDS
+from polyglot_id.text.reader import FIRST, LAST, WORD_WEIGHT
+from polyglot_id.text.room import WORDS
 from polyglot_id.text.words import END, FIELDS, SCRIPT, START, word_key
 
-# A room's STATE: the script being scored; how many words were read, listed and known; and
-# whether the list is a glance at the text, which `weigh` clears if that was enough.
-KIND, READ, LISTED, KNOWN, GLANCE = range(5)
-
 _LONGEST_NAME = 5  # words
-_NEAR, _MIDDLE, _FAR = (STEPS_PER_NAT * knot for knot in SPELLING_KNOTS)
 
 
 @routine
@@ -59,28 +62,39 @@ def word_bucket(script: Pointer, key: int) -> int:
 
 
 @routine
-def word_row(script: Pointer, key: int) -> int:
-    """The address of a word's row. An unknown word gets the table's first."""
-    row = larger(find(word_bucket(script, key), key, WORD_PAYLOAD_BITS), UNKNOWN_ROW)
+def _tag(key: int) -> int:
+    tag: int = fingerprint(key, WORD_PAYLOAD_BITS) << WORD_PAYLOAD_BITS
+    return tag
+
+
+@routine
+def _row_at(script: Pointer, payload: int) -> int:
+    row = either(payload != MISSING, payload, UNKNOWN_ROW)
     address: int = script[WORD_ROWS] + row * script[WIDTH]
     return address
 
 
 @routine
+def word_row(script: Pointer, key: int) -> int:
+    """The address of a word's row. An unknown word gets the table's first."""
+    return _row_at(script, find(word_bucket(script, key), _tag(key), WORD_PAYLOAD_BITS))
+
+
+@routine
 def latin_share(plan: Pointer, room: int, word: int) -> int:
     """How much of a mixed text a Latin word makes up. Names and brands count for little."""
-    script, words = script_record(plan, LATIN), pointer(room + WORDS, np.int64)
+    script, words = script_record(plan, LATIN), pointer(room + WORDS, np.int32)
     if script[WORD_ROWS] and words[word + END] - words[word + START] > 1:
         return byte(word_row(script, word_key(room, words, word)), script[WIDTH] + TEXT_SHARE)
     return WORD_WEIGHT // 3
 
 
 @routine
-def latin_weight(plan: Pointer, room: int, count: int) -> int:
+def latin_weight(plan: Pointer, room: int, first: int, last: int) -> int:
     """The same for all of a text's Latin words."""
-    words = pointer(room + WORDS, np.int64)
+    words = pointer(room + WORDS, np.int32)
     weight = heaviest = latin_words = 0
-    for word in range(0, count * FIELDS, FIELDS):
+    for word in range(first, last, FIELDS):
         if words[word + SCRIPT] == LATIN:
             share = latin_share(plan, room, word)
             if share <= WORD_WEIGHT:  # only common words show that there is a sentence
@@ -91,60 +105,42 @@ def latin_weight(plan: Pointer, room: int, count: int) -> int:
 
 
 @routine
-def choose_words(plan: Pointer, kind: int, first: int, count: int, stride: int, room: int) -> None:
-    """List every `stride`th of `count` words that is in one script, and prefetch its bucket."""
-    script, words = script_record(plan, kind), pointer(room + WORDS, np.int64)
-    chosen, state = pointer(room + CHOSEN, np.int64), pointer(room + STATE, np.int64)
-    step = FIELDS * larger(stride, count // MAX_WORDS + 1 | 1)
-    word, listed, last_key = first * FIELDS, 0, 0
-    while script[WORD_ROWS] and word < (first + count) * FIELDS:
-        chosen[listed] = word
-        pointer(room + ROWS, np.int64)[listed] = key = word_key(room, words, word)
+def list_words(plan: Pointer, room: int, text: Pointer, stride: int) -> None:
+    """List every `stride`th word of a text that is in its script."""
+    kind, words = text[KIND], pointer(room + WORDS, np.int32)
+    script, counts = script_record(plan, kind), pointer(room + COUNTS, np.int64)
+    word, last, last_key = text[FIRST], text[LAST], 0
+    step = FIELDS * larger(stride, (last - word) // (FIELDS * MAX_WORDS) + 1 | 1)
+    text[FIRST_LISTED] = listed = counts[LISTED]
+    last = last if script[WORD_ROWS] else word
+    while word < last:
+        key = word_key(room, words, word)
+        pointer(room + ROWS, np.int64)[listed] = word_bucket(script, key)
+        pointer(room + TAGS, np.uint32)[listed] = _tag(key)
+        pointer(room + CHOSEN, np.int64)[listed] = word
+        pointer(room + OWNERS, np.int64)[listed] = plan[SCRIPTS] + 8 * SCRIPT_FIELDS * kind
         # Saying a word again tells nothing new.
         listed += (words[word + SCRIPT] == kind) & (key != last_key)
-        last_key = key
-        prefetch(word_bucket(script, key))
-        word += step
-    state[KIND], state[READ], state[LISTED], state[GLANCE] = kind, count, listed, 0
+        word, last_key = word + step, key
+    text[LAST_LISTED] = counts[LISTED] = listed
 
 
 @routine
-def find_rows(plan: Pointer, room: int) -> None:
-    """Swap the keys in ROWS for the known words' rows, and leave the unknown words in CHOSEN."""
-    rows, chosen = pointer(room + ROWS, np.int64), pointer(room + CHOSEN, np.int64)
-    state = pointer(room + STATE, np.int64)
-    script = script_record(plan, state[KIND])
-    width, unknown_row, known = script[WIDTH], script[WORD_ROWS], 0
-    for number in range(state[LISTED]):
-        word = chosen[number]
-        rows[known] = row = word_row(script, rows[number])
-        prefetch_row(row, width)
-        chosen[number - known] = word
-        known += row != unknown_row
-    state[KNOWN] = known
-
-
-@routine
-def sum_rows(width: int, count: int, room: int) -> None:
-    """Write the sum of the first `count` ROWS to TOTALS."""
-    rows = pointer(room + ROWS, np.int64)
-    for column in range(0, width, LANES):
-        total = filled(0)
-        for number in range(count):
-            total = add(total, load_bytes(rows[number], column))
-        store(room + TOTALS, column, total)
-
-
-@routine
-def spelled_costs(plan: Pointer, script: Pointer, word: int, room: int) -> None:
-    """Write an unknown word's costs to COSTS, from its spelling."""
-    words, letters = pointer(room + WORDS, np.int64), pointer(room + LETTERS, np.int32)
-    table, slopes = pointer(plan[CHARACTERS], np.int32), pointer(plan[SLOPES], np.int64)
-    length = read_letters(room + FOLDED, words, word, table, letters)
-    spell(script, letters, length, room + SPELLING, room + COSTS)
-    for column in range(0, script[WIDTH], LANES):
-        costs = load(room + COSTS, column)
-        near = scale(minimum(costs, filled(_NEAR)), slopes[0])
-        middle = scale(minimum(costs, filled(_MIDDLE)), slopes[1])
-        far = scale(minimum(costs, filled(_FAR)), slopes[2])
-        store(room + COSTS, column, add(add(near, middle), far))
+def find_rows(room: int) -> None:
+    """Write the ROWS of the newly listed words, and add those that have none to UNKNOWN."""
+    owners, tags = pointer(room + OWNERS, np.int64), pointer(room + TAGS, np.uint32)
+    rows, before = pointer(room + ROWS, np.int64), pointer(room + UNKNOWN_BEFORE, np.int64)
+    counts = pointer(room + COUNTS, np.int64)
+    first, last = counts[LOOKED_UP], counts[LISTED]
+    for number in range(first, last):  # the tighter the loop, the more of these overlap
+        prefetch(rows[number])
+    find_all(rows, tags, first, last, WORD_PAYLOAD_BITS)
+    unknown = before[first]
+    for number in range(first, last):
+        script = pointer(owners[number], np.int64)
+        rows[number] = row = _row_at(script, widen(tags[number]))
+        pointer(room + UNKNOWN, np.int64)[unknown] = pointer(room + CHOSEN, np.int64)[number]
+        before[number + 1] = unknown = unknown + (row == script[WORD_ROWS])
+    for number in range(first, last):
+        prefetch_row(rows[number], pointer(owners[number], np.int64)[WIDTH])
+    counts[LOOKED_UP] = last

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from polyglot_id.backends.polyglot.candidates import MARGIN, take_best, weigh
+from polyglot_id.backends.polyglot.candidates import take_best
+from polyglot_id.backends.polyglot.groups import answer_group
 from polyglot_id.backends.polyglot.layout import (
     FIRST_COLUMN,
     LANES,
@@ -16,31 +17,34 @@ from polyglot_id.backends.polyglot.layout import (
 from polyglot_id.backends.polyglot.plan import (
     BLOCKED,
     CHARACTERS,
-    COLUMN_FIELDS,
-    COLUMNS,
-    LABEL,
+    LABELS,
     NEVER,
     PRIOR_COSTS,
 )
 from polyglot_id.backends.polyglot.room import (
     COSTS,
+    KIND,
     LABEL_SEGMENTS,
     ORIGINS,
+    RANKED_CONFIDENCES,
+    RANKED_LABELS,
     SCRIPT_SEGMENTS,
     SEARCH,
+    SLOTS,
     SPANS,
+    STEP,
+    TO_LIST,
 )
 from polyglot_id.backends.polyglot.score import (
-    choose_words,
-    find_rows,
     latin_share,
     script_record,
-    spelled_costs,
     word_bucket,
     word_row,
 )
+from polyglot_id.backends.polyglot.unknown import request_spelling, spell_requested
 from polyglot_id.backends.polyglot.vectors import (
     add,
+    fill,
     filled,
     load,
     load_bytes,
@@ -49,14 +53,22 @@ from polyglot_id.backends.polyglot.vectors import (
     subtract,
 )
 from polyglot_id.backends.polyglot.viterbi import ENTRY_COSTS, WORD_COSTS, advance, trace
-from polyglot_id.jit import Pointer, kernel, pointer, routine, start_of
-from polyglot_id.machine import byte, is_among, larger, prefetch, smaller
+from polyglot_id.jit import Pointer, pointer, routine, start_of, text_kernel
+from polyglot_id.machine import byte, is_among, larger, prefetch, smaller, widen
 from polyglot_id.results import NO_LABEL
 from polyglot_id.text.characters import HAN, HANGUL, KIND_SHIFT, LAST_CODE, LATIN, SEPARATOR
-from polyglot_id.text.reader import UNCHANGED, read_words, word_weight
+from polyglot_id.text.reader import (
+    FIRST,
+    LAST,
+    OFFSET,
+    SOURCE,
+    mixes_scripts,
+    read_text,
+    word_weight,
+)
 from polyglot_id.text.room import FOLDED, WORDS
 from polyglot_id.text.utf8 import read_code
-from polyglot_id.text.words import END, FIELDS, MIXES_SCRIPTS, NEEDS_SCRUB, SCRIPT, START, word_key
+from polyglot_id.text.words import END, FIELDS, SCRIPT, START, word_key
 
 BLOCK_CHARACTERS = 8192
 """The most that one call reads. Its words then fit the search's 16-bit steps."""
@@ -87,7 +99,7 @@ _ends_sentence = is_among(map(ord, ".!?\n。！？؟।…"))
 @routine
 def _break_before(text: int, words: Pointer, word: int) -> int:
     """0 if just spaces come before a word, 1 if other marks do, and 2 if a sentence ends."""
-    at, end, strength = words[word - FIELDS + END], words[word + START], 0
+    at, end, strength = widen(words[word - FIELDS + END]), widen(words[word + START]), 0
     while at < end:
         code, at = read_code(text, at, end)
         if code != _SPACE:
@@ -96,9 +108,10 @@ def _break_before(text: int, words: Pointer, word: int) -> int:
 
 
 @routine
-def _split_by_script(plan: Pointer, text: int, words: Pointer, count: int, room: int) -> int:
+def _split_by_script(plan: Pointer, text: int, first: int, count: int, room: int) -> int:
     """Write (script, first word) segments, last first. A few foreign words don't make one."""
     search, segments = room + SEARCH, pointer(room + SCRIPT_SEGMENTS, np.int64)
+    words = pointer(room + WORDS + 4 * first, np.int32)
     kinds, present = pointer(room + COSTS, np.int16), 0
     for word in range(0, count * FIELDS, FIELDS):
         lane = 0
@@ -112,7 +125,7 @@ def _split_by_script(plan: Pointer, text: int, words: Pointer, count: int, room:
         kind = words[word + SCRIPT]
         weight = word_weight(words, word)
         if kind == LATIN:
-            weight = latin_share(plan, room, word)
+            weight = latin_share(plan, room, first + word)
         for lane in range(present):
             hanja = kind == HAN and kinds[lane] == HANGUL
             cost = 0 if kinds[lane] == kind else weight // 3 if hanja else weight
@@ -133,7 +146,7 @@ def _split_by_label(
 ) -> int:
     """Write (column, first word) segments, last first, for the words of one script."""
     script = script_record(plan, kind)
-    words = pointer(room + WORDS + 8 * FIELDS * first_word, np.int64)
+    words = pointer(room + WORDS + 4 * first_word, np.int32)
     search, segments = room + SEARCH, pointer(room + LABEL_SEGMENTS, np.int64)
     first, width = script[FIRST_COLUMN], script[WIDTH]
     segments[1] = 0
@@ -154,7 +167,9 @@ def _split_by_label(
             # A word in another script is unknown, and left unspelled it costs every label 0.
             spelled = unknown and words[word + SCRIPT] == kind
             if spelled:
-                spelled_costs(plan, script, first_word * FIELDS + word, room)
+                fill(room + COSTS, width, 0)
+                request_spelling(room, first_word + word, room + COSTS)
+                spell_requested(plan, room)
             share = _REPEAT_SHARE if repeat else byte(row, width + TEXT_SHARE)
             highest = filled(_NAME_COST + _COST_A_SHARE * share)
             for column in range(0, width, LANES):
@@ -180,19 +195,20 @@ def _identify(
     plan: Pointer, kind: int, first: int, count: int, room: int, column: int
 ) -> tuple[int, float]:
     """The label and confidence of some words. If `column` is not -1, it decides the label."""
-    choose_words(plan, kind, first, count, 1, room)
-    find_rows(plan, room)
-    found, factor = weigh(plan, room, MARGIN if column < 0 else NEVER)
-    label, mass = take_best(plan, room, found)
+    text = pointer(room + SLOTS, np.int64)
+    text[STEP], text[KIND], text[FIRST], text[LAST] = TO_LIST, kind, first, first + FIELDS * count
+    found, factor = answer_group(
+        plan, room, 1, column >= 0, 1, room + RANKED_LABELS, room + RANKED_CONFIDENCES
+    )
+    label = widen(pointer(room + RANKED_LABELS, np.int32)[0])
     if column >= 0:
-        record = (script_record(plan, kind)[FIRST_COLUMN] + column) * COLUMN_FIELDS
-        wanted = int(pointer(plan[COLUMNS], np.float64)[record + LABEL])
-        runner_up, its_mass = label, mass
-        while runner_up != wanted and its_mass:
-            runner_up, its_mass = take_best(plan, room, found)
-        if its_mass:
-            label, mass = runner_up, its_mass
-    return label, mass * factor if mass * factor < 1 else 1.0
+        wanted = pointer(plan[LABELS], np.int64)[script_record(plan, kind)[FIRST_COLUMN] + column]
+        mass = 1.0
+        while mass and label != wanted:
+            runner_up, mass = take_best(plan, room, found)
+            if mass and runner_up == wanted:
+                return wanted, mass * factor
+    return label, pointer(room + RANKED_CONFIDENCES, np.float64)[0]
 
 
 @routine
@@ -226,35 +242,37 @@ def _to_characters(text: int, size: int, table: Pointer, spans: Pointer, count: 
         spans[span], spans[span + 1] = start, characters
 
 
-@kernel
+@text_kernel
 def find_spans(plan_address: int, room: int, utf8: bytes) -> int:
     """Write the spans of a text to SPANS and return their number. Neighbours may agree."""
     plan = pointer(plan_address, np.int64)
     table = pointer(plan[CHARACTERS], np.int32)
-    words, spans = pointer(room + WORDS, np.int64), pointer(room + SPANS, np.float64)
+    words, spans = pointer(room + WORDS, np.int32), pointer(room + SPANS, np.float64)
     by_script = pointer(room + SCRIPT_SEGMENTS, np.int64)
     by_label = pointer(room + LABEL_SEGMENTS, np.int64)
-    text, origins = start_of(utf8), pointer(room + ORIGINS, np.int64)
-    count, flags, size = read_words(text, len(utf8), table, room, NEEDS_SCRUB, room + ORIGINS)
-    text, scrubbed = room + FOLDED, size != UNCHANGED
-    by_script[0], by_script[1], runs = words[SCRIPT], 0, smaller(count, 1)
-    if flags & MIXES_SCRIPTS:
-        runs = _split_by_script(plan, text, words, count, room)
+    origins = pointer(room + ORIGINS, np.int64)
+    read = read_text(room, start_of(utf8), len(utf8), table, 0, room + ORIGINS)
+    text, scrubbed = room + FOLDED, read[SOURCE] != start_of(utf8)
+    count = (read[LAST] - read[FIRST]) // FIELDS
+    by_script[0], by_script[1], runs = words[read[FIRST] + SCRIPT], 0, smaller(count, 1)
+    if mixes_scripts(words, read[FIRST], read[LAST]):
+        runs = _split_by_script(plan, text, read[FIRST], count, room)
 
     written = 0
     for run in range(runs - 1, -1, -1):
-        kind, first = by_script[2 * run], by_script[2 * run + 1]
-        length = (by_script[2 * run - 1] if run else count) - first
-        parts = _split_by_label(plan, text, kind, first, length, room)
+        kind, skipped = by_script[2 * run], by_script[2 * run + 1]
+        length = (by_script[2 * run - 1] if run else count) - skipped
+        parts = _split_by_label(plan, text, kind, read[FIRST] + FIELDS * skipped, length, room)
         for part in range(parts - 1, -1, -1):
             opening = by_label[2 * part + 1]
             size = (by_label[2 * part - 1] if part else length) - opening
-            part_words = pointer(room + WORDS + 8 * FIELDS * (first + opening), np.int64)
+            first = read[FIRST] + FIELDS * (skipped + opening)
             column = by_label[2 * part] if parts > 1 and size <= _FEW_WORDS else -1
-            label, confidence = _identify(plan, kind, first + opening, size, room, column)
+            label, confidence = _identify(plan, kind, first, size, room, column)
             if label == NO_LABEL:
                 continue
-            start, end = part_words[START], part_words[(size - 1) * FIELDS + END]
+            start = words[first + START] - read[OFFSET]
+            end = words[first + (size - 1) * FIELDS + END] - read[OFFSET]
             span = written * SPAN_FIELDS
             spans[span] = origins[start] if scrubbed else start
             spans[span + 1] = origins[end] if scrubbed else end

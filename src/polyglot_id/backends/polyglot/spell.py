@@ -1,11 +1,23 @@
-"""Score a word by its character n-grams."""
+"""Score words by their character n-grams.
+
+Each pass runs over all the words with no branch to miss, so that its memory reads overlap.
+"""
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
 from numba import types
 
-from polyglot_id.backends.polyglot.buckets import BUCKET_BYTES, MISSING, bucket_number, find
+from polyglot_id.backends.polyglot.buckets import (
+    BUCKET_BYTES,
+    MISSING,
+    bucket_number,
+    find_all,
+    fingerprint,
+)
 from polyglot_id.backends.polyglot.layout import (
     CLOSING,
     GRAM_BUCKET_COUNT,
@@ -14,6 +26,7 @@ from polyglot_id.backends.polyglot.layout import (
     GRAM_ROW_COUNT,
     GRAM_ROWS,
     LANES,
+    MAX_WIDTH,
     OPENING,
     ORDER,
     POSTINGS,
@@ -22,24 +35,55 @@ from polyglot_id.backends.polyglot.layout import (
 )
 from polyglot_id.backends.polyglot.vectors import (
     add,
+    add_rows,
     filled,
     least,
     load,
     load_bytes,
     minimum,
+    prefetch_row,
     store,
     subtract,
 )
 from polyglot_id.jit import INT, INT32S, INT64S, Pointer, apart, pointer, routine
-from polyglot_id.machine import byte, prefetch, product, smaller, widen
+from polyglot_id.machine import (
+    I1,
+    I16,
+    as_bits,
+    either,
+    lowest_bit,
+    operation,
+    prefetch,
+    product,
+    read,
+    repeat,
+    smaller,
+    widen,
+    write,
+)
 from polyglot_id.text.reader import MAX_LETTERS
+from polyglot_id.text.room import lay_out
 
 EMPTY_KEY = 0x2545F4914F6CDD1D
 _KEY_FACTOR = 0x5851F42D4C957F2D
-_GRAMS = ORDER * (MAX_LETTERS + 3)
-SPELL_ROOM = 4 * _GRAMS
-"""How many int64s of scratch `spell` needs."""
 _HEADROOM = 0x4000  # postings subtract, and costs are unsigned
+
+MOST_WORDS = 16
+"""In one call."""
+_POSITIONS = MOST_WORDS * (MAX_LETTERS + 2)
+_POSTINGS_A_PASS = 2048
+# A position is a record: the keys of the n-grams that end at it, shortest first, and its word.
+_POSITION_FIELDS, _WORD = 8, ORDER
+
+# The scratch memory, by byte offset. It starts with MAX_WIDTH costs for each word.
+_NO_ROW, _KEYS, _ROWS, _WANTED, _BUCKETS, _TAGS, _LISTS, _PLACES, _WEIGHTS, SPELL_BYTES = lay_out(
+    2 * MAX_WIDTH * MOST_WORDS,
+    MAX_WIDTH,
+    8 * _POSITION_FIELDS * _POSITIONS,
+    *[8 * _POSITIONS] * 4,
+    8 * ORDER * _POSITIONS,
+    *[2 * (_POSTINGS_A_PASS + LANES)] * 2,
+)
 
 
 @routine
@@ -49,71 +93,125 @@ def extend_key(key: int, letter: int) -> int:
 
 
 @routine
-def prefetch_row(row: int, width: int) -> None:
-    prefetch(row)
-    if width > 64:
-        prefetch(row + 64)
-        prefetch(row + 128)
+def _write_keys(letters: Pointer, bounds: Pointer, count: int, room: int) -> int:
+    """List the longest n-gram at each letter and at each word's end. Returns how many."""
+    keys, wanted = pointer(room + _KEYS, np.int64), pointer(room + _WANTED, np.int64)
+    listed = 0
+    for word in range(count):
+        first, last = bounds[word], bounds[word + 1]
+        one = two = three = four = extend_key(EMPTY_KEY, OPENING)
+        for place in range(first, last + (last > first)):
+            at = _POSITION_FIELDS * listed
+            letter = either(place < last, letters[smaller(place, last - 1)], CLOSING)
+            keys[at + 4] = extend_key(four, letter)
+            keys[at + 3] = four = extend_key(three, letter)
+            keys[at + 2] = three = extend_key(two, letter)
+            keys[at + 1] = two = extend_key(one, letter)
+            keys[at] = one = extend_key(EMPTY_KEY, letter)
+            keys[at + _WORD] = word
+            wanted[listed] = at + smaller(place - first + 1, ORDER - 1)
+            listed += 1
+    return listed
 
 
-@apart(types.void, INT64S, INT32S, INT, INT, INT)
-def spell(script: Pointer, letters: Pointer, length: int, room: int, costs: int) -> None:
-    """Write to `costs` how far each label is behind the one that spells the word best.
+@routine
+def _look_up(script: Pointer, positions: int, room: int) -> int:
+    """Shorten each n-gram until it has a row, which has all its shorter n-grams summed in.
 
-    It works in passes, so that the memory reads of each pass overlap.
+    Those on the way may have lists of postings. Returns how many do.
     """
-    keys, buckets = pointer(room, np.int64), pointer(room + 8 * _GRAMS, np.int64)
-    rows, lists = pointer(room + 16 * _GRAMS, np.int64), pointer(room + 24 * _GRAMS, np.int64)
-    width, row_count = script[WIDTH], script[GRAM_ROW_COUNT]
+    keys, wanted = pointer(room + _KEYS, np.int64), pointer(room + _WANTED, np.int64)
+    buckets, rows = pointer(room + _BUCKETS, np.int64), pointer(room + _ROWS, np.int64)
+    lists, found, left = pointer(room + _LISTS, np.int64), 0, positions
     table, bucket_count = script[GRAM_BUCKETS], script[GRAM_BUCKET_COUNT]
-    positions = length + 1 if length else 0
+    row_count, tags = script[GRAM_ROW_COUNT], pointer(room + _TAGS, np.uint32)
+    while left:
+        for number in range(left):
+            key = keys[wanted[number]]
+            buckets[number] = bucket = table + BUCKET_BYTES * bucket_number(key, bucket_count)
+            tags[number] = fingerprint(key, GRAM_PAYLOAD_BITS) << GRAM_PAYLOAD_BITS
+            prefetch(bucket)
+        find_all(buckets, tags, 0, left, GRAM_PAYLOAD_BITS)
+        kept = 0
+        for number in range(left):
+            at = wanted[number]
+            rows[at >> 3] = payload = widen(tags[number])
+            lists[found], wanted[kept] = payload << 16 | at, at - 1
+            found += (payload >= row_count) & (payload != MISSING)
+            kept += (payload >= row_count) & (at & 7 != 0)
+        left = kept
 
-    # keys[ORDER * p + n] is the (n + 1)-gram that ends at position p; the opening is position 0.
-    for order in range(ORDER):
-        keys[order] = 0
-    keys[0] = extend_key(EMPTY_KEY, OPENING)
-    for position in range(1, positions + 1):
-        letter = letters[position - 1] if position <= length else CLOSING
-        for order in range(ORDER):
-            at = ORDER * position + order
-            keys[at] = key = extend_key(keys[at - ORDER - 1] if order else EMPTY_KEY, letter)
-            buckets[at] = bucket = table + BUCKET_BYTES * bucket_number(key, bucket_count)
-            if order:
-                prefetch(bucket)
+    postings = script[POSTINGS] - 2 * POSTINGS_PER_UNIT * row_count
+    for number in range(found):
+        prefetch(postings + 2 * POSTINGS_PER_UNIT * (lists[number] >> 16))
+    width, first_row = script[WIDTH], script[GRAM_ROWS]
+    for position in range(positions):
+        payload = rows[position]
+        rows[position] = row = either(
+            payload < row_count, first_row + width * payload, room + _NO_ROW
+        )
+        prefetch_row(row, width)
+    return found
 
-    rows[0] = script[GRAM_ROWS]
-    rows_found, lists_found = 1, 0
-    for position in range(1, positions + 1):
-        for at in range(ORDER * position + smaller(position, ORDER - 1), ORDER * position - 1, -1):
-            payload = find(buckets[at], keys[at], GRAM_PAYLOAD_BITS)
-            if payload >= row_count:
-                place = script[POSTINGS] + 2 * POSTINGS_PER_UNIT * (payload - row_count)
-                lists[lists_found] = place
-                lists_found += 1
-                prefetch(place)
-            elif payload != MISSING:  # a row has all its shorter n-grams summed in
-                rows[rows_found] = row = script[GRAM_ROWS] + width * payload
-                rows_found += 1
-                prefetch_row(row, width)
-                break
 
-    for column in range(0, width, LANES):
-        store(costs, column, filled(_HEADROOM))
-    each = pointer(costs, np.uint16)
-    for found in range(lists_found):
-        place, weight = lists[found], 0
-        while not weight & 1:
-            weight = widen(pointer(place, np.int8)[1])
-            each[byte(place, 0)] -= weight & -2
-            place += 2
+@operation(INT(INT, INT, INT, INT))
+def _unpack(builder: Any, postings: Any, first_cost: Any, places: Any, weights: Any) -> Any:
+    """Write LANES postings as places among the costs, and weights. Gives the ends of lists."""
+    vector = ir.VectorType(I16, LANES)
+    packed = read(builder, postings, vector)
+    labels = builder.and_(packed, vector([0xFF] * LANES))
+    signed = builder.ashr(packed, vector([8] * LANES))
+    write(builder, places, builder.add(labels, repeat(builder, first_cost, vector)))
+    write(builder, weights, builder.and_(signed, vector([-2] * LANES)))
+    return as_bits(builder, builder.trunc(signed, ir.VectorType(I1, LANES)))
 
-    lowest = filled(0xFFFF)
-    for column in range(0, width, LANES):
-        total = load(costs, column)
-        for found in range(rows_found):
-            total = add(total, load_bytes(rows[found], column))
-        store(costs, column, total)
-        lowest = minimum(lowest, total)
-    lowest = filled(least(lowest))
-    for column in range(0, width, LANES):
-        store(costs, column, subtract(load(costs, column), lowest))
+
+@routine
+def _apply_lists(script: Pointer, count: int, room: int) -> None:
+    """The lists are joined first: the end of each would be a missed branch."""
+    keys, lists = pointer(room + _KEYS, np.int64), pointer(room + _LISTS, np.int64)
+    places, weights = pointer(room + _PLACES, np.uint16), pointer(room + _WEIGHTS, np.int16)
+    postings = script[POSTINGS] - 2 * POSTINGS_PER_UNIT * script[GRAM_ROW_COUNT]
+    costs, number, skipped = pointer(room, np.uint16), 0, 0
+    while number < count:
+        joined = 0
+        while (number < count) & (joined < _POSTINGS_A_PASS):
+            entry = lists[number]
+            ends = _unpack(
+                postings + 2 * (POSTINGS_PER_UNIT * (entry >> 16) + skipped),
+                MAX_WIDTH * keys[(entry & 0xFFF8) + _WORD],
+                room + _PLACES + 2 * joined,
+                room + _WEIGHTS + 2 * joined,
+            )
+            if ends:
+                joined, number, skipped = joined + lowest_bit(ends) + 1, number + 1, 0
+            else:
+                joined, skipped = joined + LANES, skipped + LANES
+        for posting in range(joined):
+            costs[places[posting]] -= weights[posting]
+
+
+@apart(types.void, INT64S, INT32S, INT64S, INT, INT)
+def spell(script: Pointer, letters: Pointer, bounds: Pointer, count: int, room: int) -> None:
+    """For each word, write how far each label is behind the one that spells it best.
+
+    Word `i` is `letters[bounds[i]:bounds[i + 1]]`. `room` is SPELL_BYTES that began as zeros.
+    """
+    width = script[WIDTH]
+    lists = _look_up(script, _write_keys(letters, bounds, count, room), room)
+    for word in range(count):
+        for column in range(0, width, LANES):
+            opening = add(filled(_HEADROOM), load_bytes(script[GRAM_ROWS], column))
+            store(room + 2 * MAX_WIDTH * word, column, opening)
+    _apply_lists(script, lists, room)
+    position = 0
+    for word in range(count):
+        costs, length = room + 2 * MAX_WIDTH * word, bounds[word + 1] - bounds[word]
+        first, position = position, position + length + (length > 0)
+        add_rows(room + _ROWS + 8 * first, position - first, width, costs)
+        lowest = filled(0xFFFF)
+        for column in range(0, width, LANES):
+            lowest = minimum(lowest, load(costs, column))
+        lowest = filled(least(lowest))
+        for column in range(0, width, LANES):
+            store(costs, column, subtract(load(costs, column), lowest))

@@ -11,13 +11,14 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import models, register_model
 
-from polyglot_id.backends.polyglot.layout import BUCKET_SLOTS, LANES
-from polyglot_id.jit import INT
-from polyglot_id.machine import I8, I16, I32, I64, as_bits, call, operation, repeat
+from polyglot_id.backends.polyglot.layout import LANES
+from polyglot_id.jit import INT, routine
+from polyglot_id.machine import I8, I16, I32, I64, as_bits, call, operation, prefetch, read, repeat
 
-_COSTS = ir.VectorType(I16, LANES)
+_COSTS, _BYTES = ir.VectorType(I16, LANES), ir.VectorType(I8, LANES)
 
 
 class _VectorType(types.Type):
@@ -46,8 +47,7 @@ def load(builder: Any, address: Any, column: Any) -> Any:
 
 @operation(_vector(INT, INT))
 def load_bytes(builder: Any, address: Any, column: Any) -> Any:
-    row = builder.load(_at(builder, address, column, ir.VectorType(I8, LANES)), align=1)
-    return builder.zext(row, _COSTS)
+    return builder.zext(read(builder, builder.add(address, column), _BYTES), _COSTS)
 
 
 @operation(types.void(INT, INT, _vector))
@@ -60,9 +60,13 @@ def filled(builder: Any, value: Any) -> Any:
     return repeat(builder, value, _COSTS)
 
 
+def _each_lane(builder: Any, name: str, left: Any, right: Any) -> Any:
+    return call(builder, f"llvm.{name}.v{LANES}i16", _COSTS, left, right)
+
+
 def _lanewise(name: str) -> Callable[..., Any]:
     return operation(_vector(_vector, _vector))(
-        lambda builder, a, b: call(builder, f"llvm.{name}.v{LANES}i16", _COSTS, a, b)
+        lambda builder, a, b: _each_lane(builder, name, a, b)
     )
 
 
@@ -76,10 +80,13 @@ def choose(builder: Any, left: Any, right: Any, if_left: Any, if_right: Any) -> 
 
 
 @operation(_vector(_vector, INT))
-def scale(builder: Any, costs: Any, factor: Any) -> Any:
-    """`costs * factor / 65536`."""
+def scale(builder: Any, costs: Any, address: Any) -> Any:
+    """`costs * factor / 65536`, for the uint16 at `address`.
+
+    LLVM makes this one instruction only if it can't move the factor out of the loop.
+    """
     wide = ir.VectorType(I32, LANES)
-    factors = builder.zext(repeat(builder, factor, _COSTS), wide)
+    factors = builder.zext(repeat(builder, read(builder, address, I16), _COSTS), wide)
     product = builder.mul(builder.zext(costs, wide), factors)
     return builder.trunc(builder.lshr(product, wide([16] * LANES)), _COSTS)
 
@@ -95,10 +102,47 @@ def lanes_below(builder: Any, costs: Any, limits: Any) -> Any:
     return as_bits(builder, builder.icmp_unsigned("<", costs, limits))
 
 
-@operation(INT(INT, INT, INT))
-def matching_slots(builder: Any, bucket: Any, fingerprint: Any, payload_bits: Any) -> Any:
-    """A bit for each slot of a bucket that holds `fingerprint`."""
-    vector = ir.VectorType(I32, BUCKET_SLOTS)
-    slots = builder.load(_at(builder, bucket, I64(0), vector), align=4)
-    held = builder.lshr(slots, repeat(builder, payload_bits, vector))
-    return as_bits(builder, builder.icmp_unsigned("==", held, repeat(builder, fingerprint, vector)))
+def _row_adder(lanes: int) -> Callable[..., Any]:
+    @operation(types.void(INT, INT, INT, INT))
+    def add_lanes(builder: Any, rows: Any, count: Any, first: Any, totals: Any) -> None:
+        columns = [builder.add(first, I64(skip)) for skip in range(0, lanes, LANES)]
+        places = [_at(builder, totals, column, _COSTS) for column in columns]
+        sums = [cgutils.alloca_once_value(builder, builder.load(at, align=2)) for at in places]
+        with cgutils.for_range(builder, count) as loop:
+            row = read(builder, builder.add(rows, builder.shl(loop.index, I64(3))), I64)
+            for column, total in zip(columns, sums, strict=True):
+                costs = builder.zext(read(builder, builder.add(row, column), _BYTES), _COSTS)
+                builder.store(_each_lane(builder, "uadd.sat", builder.load(total), costs), total)
+        for place, total in zip(places, sums, strict=True):
+            builder.store(builder.load(total), place, align=2)
+
+    return add_lanes
+
+
+_WIDE = 6 * LANES  # as many as AVX2's registers hold
+_add_wide, _add_narrow = _row_adder(_WIDE), _row_adder(LANES)
+
+
+@routine
+def add_rows(rows: int, count: int, width: int, totals: int) -> None:
+    """Add `count` rows of bytes, whose addresses are at `rows`, to the costs at `totals`."""
+    column = 0
+    if width >= _WIDE:
+        _add_wide(rows, count, 0, totals)
+        column = _WIDE
+    while column < width:
+        _add_narrow(rows, count, column, totals)
+        column += LANES
+
+
+@routine
+def fill(costs: int, width: int, value: int) -> None:
+    for column in range(0, width, LANES):
+        store(costs, column, filled(value))
+
+
+@routine
+def prefetch_row(row: int, width: int) -> None:
+    prefetch(row)
+    prefetch(row + (width >> 1))
+    prefetch(row + width - 1)

@@ -10,10 +10,6 @@ if TYPE_CHECKING:
     from polyglot_id.backends.polyglot.model import Model
 
 
-def is_corpus(path: Path) -> bool:
-    return (path / "languages.tsv").is_file() and (path / "sentences").is_dir()
-
-
 def train_on_corpus(corpus: Path, *, progress: bool = True) -> Model:
     """Train on a folder of `languages.tsv`, `sentences/` and `words/`."""
     from polyglot_id.training.polyglot.build import build

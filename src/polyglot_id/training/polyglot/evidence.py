@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from polyglot_id.backends.polyglot import layout
 from polyglot_id.backends.polyglot.layout import STEPS_PER_NAT
 from polyglot_id.backends.polyglot.model import GramTables
-from polyglot_id.backends.polyglot.spell import SPELL_ROOM, spell
+from polyglot_id.backends.polyglot.spell import MOST_WORDS, SPELL_BYTES, spell
 from polyglot_id.jit import kernel, pointer, start_of
+from polyglot_id.machine import copy_bytes, smaller
 from polyglot_id.training.polyglot.gram_tables import pack_grams
 from polyglot_id.training.polyglot.lexicon import Lexicon
 from polyglot_id.training.polyglot.spelling import fit_spelling
@@ -127,7 +128,7 @@ class Evidence:
         script = np.zeros(layout.SCRIPT_FIELDS, np.int64)
         self.grams.describe(script)
         costs = np.empty((len(words), self.width), np.uint16)
-        _spell_all(script, words.offsets, words.letters, np.empty(SPELL_ROOM, np.int64), costs)
+        _spell_all(script, words.offsets, words.letters, np.zeros(SPELL_BYTES, np.uint8), costs)
         return costs[:, : len(self.unseen)] * np.float32(1 / STEPS_PER_NAT)
 
     def features(self, rows: NDArray[np.int64]) -> Features:
@@ -185,14 +186,14 @@ def _spell_all(
     script: NDArray[np.int64],
     offsets: NDArray[np.int64],
     letters: NDArray[np.int32],
-    room: NDArray[np.int64],
+    room: NDArray[np.uint8],
     costs: NDArray[np.uint16],
 ) -> None:
-    for word in range(len(costs)):
-        spell(
-            pointer(start_of(script), np.int64),
-            pointer(start_of(letters) + 4 * offsets[word], np.int32),
-            offsets[word + 1] - offsets[word],
-            start_of(room),
-            start_of(costs) + 2 * word * costs.shape[1],
-        )
+    record, row_bytes = pointer(start_of(script), np.int64), 2 * costs.shape[1]
+    for first in range(0, len(costs), MOST_WORDS):
+        count = smaller(len(costs) - first, MOST_WORDS)
+        bounds = pointer(start_of(offsets) + 8 * first, np.int64)
+        spell(record, pointer(start_of(letters), np.int32), bounds, count, start_of(room))
+        for word in range(count):
+            spelled = start_of(room) + 2 * layout.MAX_WIDTH * word
+            copy_bytes(start_of(costs) + (first + word) * row_bytes, spelled, row_bytes)

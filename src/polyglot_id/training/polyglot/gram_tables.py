@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from polyglot_id.backends.polyglot.layout import (
     BUCKET_SLOTS,
     GRAM_PAYLOAD_BITS,
+    LANES,
     ORDER,
     POSTINGS_PER_UNIT,
     STEPS_PER_NAT,
@@ -77,7 +78,8 @@ def pack_grams(
     listed, starts, lengths = np.unique(ranks[grams[sparse]], return_index=True, return_counts=True)
     units = offsets_of(-(-lengths // POSTINGS_PER_UNIT))
     places = np.repeat(units[:-1] * POSTINGS_PER_UNIT - starts, lengths) + np.arange(len(sparse))
-    postings = np.tile(np.array([0, 1], np.uint8), ((units[-1] + 1) * POSTINGS_PER_UNIT, 1))
+    size = (units[-1] + 1) * POSTINGS_PER_UNIT
+    postings = np.tile(np.array([0, 1], np.uint8), (size + LANES, 1))[:size]  # `spell` reads ahead
     postings[places, 0], postings[places, 1] = labels[sparse], steps[sparse].view(np.uint8)
     postings[places[starts + lengths - 1], 1] |= 1
 

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.jit import kernel, pointer, start_of
-from polyglot_id.machine import smaller
+from polyglot_id.machine import smaller, widen
 from polyglot_id.text.batch import StringBatch
 from polyglot_id.text.characters import CHANGES_CASE, LAST_CODE, TABLE_ADDRESS
-from polyglot_id.text.reader import UNCHANGED, read_letters, read_words
-from polyglot_id.text.room import GROWTH, SCRUBBED, WORDS, reading_room
+from polyglot_id.text.reader import FIRST, LAST, OFFSET, SOURCE, read_letters, read_text
+from polyglot_id.text.room import FOLDED, GROWTH, WORDS, reading_room
 from polyglot_id.text.utf8 import read_code
-from polyglot_id.text.words import END, FIELDS, NEEDS_SCRUB, SCRIPT, START, word_key
+from polyglot_id.text.words import END, FIELDS, SCRIPT, START, word_key
 
 _LINES_A_CALL = 2048
 
@@ -123,23 +123,22 @@ def _tokenize(
     found: NDArray[np.int64],
     found_letters: NDArray[np.int32],
 ) -> int:
-    table, words = pointer(table_address, np.int32), pointer(room + WORDS, np.int64)
+    table, words = pointer(table_address, np.int32), pointer(room + WORDS, np.int32)
     total = used = 0
     for line in range(len(starts)):
-        text, size = start_of(data) + starts[line], ends[line] - starts[line]
-        count, _, scrubbed = read_words(text, size, table, room, NEEDS_SCRUB, 0)
-        text = text if scrubbed == UNCHANGED else room + SCRUBBED
-        for word in range(0, count * FIELDS, FIELDS):
-            start, end = words[word + START], words[word + END]
+        text = read_text(
+            room, start_of(data) + starts[line], ends[line] - starts[line], table, 0, 0
+        )
+        unfolded = text[SOURCE] - text[OFFSET]
+        for word in range(text[FIRST], text[LAST], FIELDS):
             letters = pointer(start_of(found_letters) + 4 * used, np.int32)
-            length = read_letters(text, words, word, table, letters)
+            length = read_letters(room + FOLDED, words, word, table, letters)
+            initial = read_code(unfolded, widen(words[word + START]), widen(words[word + END]))[0]
             found[total, 0] = word_key(room, words, word)
             found[total, 1] = length
             found[total, 2] = line
             found[total, 3] = words[word + SCRIPT]
-            found[total, 4] = (
-                table[smaller(read_code(text, start, end)[0], LAST_CODE)] & CHANGES_CASE
-            )
+            found[total, 4] = table[smaller(initial, LAST_CODE)] & CHANGES_CASE
             total += 1
             used += length
     return total
