@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
 import gc
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -38,6 +40,19 @@ def key_values(pairs: Iterable[str]) -> dict[str, Any]:
     return parsed
 
 
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Keep the collector off what the block loads: many objects, no garbage, 0.15 s to search."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        click.get_current_context().call_on_close(gc.unfreeze)  # a program may have called us
+        atexit.register(gc.freeze)
+
+
 def detector_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options, and call `command` with the `detector` that they describe."""
 
@@ -68,21 +83,17 @@ def detector_options(command: Callable[..., None]) -> Callable[..., None]:
             )
         if model:
             options["model"] = model
-        # Loading makes many objects and no garbage. Not searching them saves a tenth of a second.
-        gc.disable()
         try:
-            detector = Detector(
-                backend,
-                languages=comma_separated(languages) if languages else None,
-                priors=key_values(comma_separated(prior)),
-                min_confidence=min_confidence,
-                **options,
-            )
+            with _loading():
+                detector = Detector(
+                    backend,
+                    languages=comma_separated(languages) if languages else None,
+                    priors=key_values(comma_separated(prior)),
+                    min_confidence=min_confidence,
+                    **options,
+                )
         except (TypeError, ValueError) as error:
             raise click.UsageError(str(error)) from error
-        finally:
-            gc.freeze()
-            gc.enable()
         command(detector=detector, **others)
 
     return with_detector
