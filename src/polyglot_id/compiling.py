@@ -11,6 +11,9 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from numba import types
+from numba.core import ir
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.untyped_passes import IRProcessing
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, Flags, compile_extra
@@ -21,6 +24,12 @@ from numba.extending import lower_builtin
 
 # Division is unchecked. The rewrites serve array expressions, and only slow compiling here.
 OPTIONS: dict[str, Any] = {"nopython": True, "error_model": "numpy", "no_rewrites": True}
+
+_NEEDLESS_PASSES = frozenset(
+    "with_lifting inline_closure_likes make_function_op_code_to_jit_function inline_inlinables "
+    "find_literally literal_unroll reconstruct_ssa strip_phis LiteralPropagation "
+    "inline_overloads annotate_types".split()
+)
 
 
 class _KernelCode(JITCodeLibrary):
@@ -51,13 +60,47 @@ class _RoutineCode(_KernelCode):
         self._finalized = True
 
 
-class PointerCompiler(Compiler):
-    """For code that works on pointers. It leaves out the passes that serve arrays."""
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _PlainIntegers(FunctionPass):
+    """Numba gives each constant a type of its own, and works out every operation anew for it."""
+
+    _name = "polyglot_id_plain_integers"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            for assignment in block.find_insts(ir.Assign):
+                source = assignment.value
+                if isinstance(source, ir.Global | ir.Const) and type(source.value) is int:
+                    assignment.value = ir.Const(source.value, source.loc, use_literal_type=False)
+        return True
+
+
+class _PlainCompiler(Compiler):
+    """For plain Python: no closures, comprehensions or `with`."""
+
+    def define_pipelines(self) -> Any:
+        pipelines = super().define_pipelines()
+        for pipeline in pipelines:
+            pipeline.passes = [p for p in pipeline.passes if p[0].name() not in _NEEDLESS_PASSES]
+            pipeline.add_pass_after(_PlainIntegers, IRProcessing)
+            pipeline.finalize()
+        return pipelines
+
+
+class PointerCompiler(_PlainCompiler):
+    """For code that works on pointers. It leaves out the optimisations that serve arrays."""
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _KernelCode(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
+
+    # CPython keeps frames in 16 kB chunks, and Numba's deep recursion can map and unmap one at
+    # each call, for 2 s in all. A frame this large gets a chunk with room for the rest.
+    compile_extra.__code__ = compile_extra.__code__.replace(co_stacksize=70_000)
 
 
 def register_routine(function: Any) -> None:
@@ -69,7 +112,7 @@ def register_routine(function: Any) -> None:
         flags.no_compile = flags.no_cpython_wrapper = True
         contexts = cpu_target.typing_context, cpu_target.target_context
         code = _RoutineCode(cpu_target.target_context.codegen(), function.__qualname__)
-        return compile_extra(*contexts, function, arguments, None, flags, {}, code)
+        return compile_extra(*contexts, function, arguments, None, flags, {}, code, _PlainCompiler)
 
     class Typing(AbstractTemplate):
         key = function

@@ -56,7 +56,8 @@ def text_kernel(
 
 def _cached(function: Any, **options: Any) -> Any:
     function.__qualname__ += _source_stamp()
-    dispatcher = numba.jit(function, **options, **OPTIONS | {"no_cfunc_wrapper": True})
+    options |= OPTIONS | {"no_cfunc_wrapper": True}
+    dispatcher = numba.jit(function, **options)
     cache_on_disk(dispatcher, function)
     return dispatcher
 
