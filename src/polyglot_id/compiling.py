@@ -12,14 +12,14 @@ from typing import Any
 import llvmlite.binding as llvm
 from numba import types
 from numba.core import ir
-from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.untyped_passes import IRProcessing
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, Flags, compile_extra
+from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.registry import cpu_target
 from numba.core.runtime.nrt import rtsys
 from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.core.untyped_passes import IRProcessing
 from numba.extending import lower_builtin
 
 # Division is unchecked. The rewrites serve array expressions, and only slow compiling here.

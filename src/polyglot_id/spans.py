@@ -26,7 +26,7 @@ def joined(spans: Iterable[Span]) -> Spans:
     """Join neighbours that have the same language and script."""
     merged = Spans()
     for span in spans:
-        if merged and (merged[-1].language, merged[-1].script) == (span.language, span.script):
+        if merged and merged[-1].language == span.language and merged[-1].script == span.script:
             last = merged.pop()
             share = (span.end - span.start) / (span.end - last.start)
             confidence = last.confidence + share * (span.confidence - last.confidence)

@@ -34,7 +34,7 @@ from polyglot_id.weights import ModelSource, find_file
 BUNDLED = Path(__file__).parents[2] / "data" / "polyglot.safetensors"
 
 _BREAKS = ("\n", ". ", "。", " ")
-_SPAN = struct.Struct("4d")
+_SPAN = struct.Struct("3qd")
 
 
 @cache
@@ -43,8 +43,8 @@ def _bundled_model() -> Model:
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:
-    """Parts of `text` that the span kernel can hold, each with its offset."""
-    if len(text) > BLOCK_CHARACTERS and "</" in text:
+    """Parts of a long text that the span kernel can hold, each with its offset."""
+    if "</" in text:
         text = blank_tags(text)
     start = 0
     while len(text) - start > BLOCK_CHARACTERS:
@@ -104,11 +104,11 @@ class KernelSelector(Selector):
         return map(Detection, map(self._answers.__getitem__, labels), confidences)
 
     def spans(self, text: str) -> list[Span]:
-        spans = []
-        for offset, block in _blocks(text):
+        spans, memory = [], room.memory
+        for offset, block in _blocks(text) if len(text) > BLOCK_CHARACTERS else ((0, text),):
             count = find_spans()(self._address, room.address, encode(block))
-            written = room.memory[SPANS : SPANS + count * _SPAN.size]
-            for start, end, label, sure in _SPAN.iter_unpack(written):
-                language, script, _ = self._answers[int(label)]
-                spans.append(Span(offset + int(start), offset + int(end), language, script, sure))
+            for place in range(SPANS, SPANS + count * _SPAN.size, _SPAN.size):
+                start, end, label, sure = _SPAN.unpack_from(memory, place)
+                language, script, _ = self._answers[label]
+                spans.append(Span(offset + start, offset + end, language, script, sure))
         return spans

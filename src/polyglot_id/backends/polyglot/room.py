@@ -47,7 +47,10 @@ TAGS, OWNERS, ROWS, CHOSEN, UNKNOWN_BEFORE, UNKNOWN, _end = lay_out(
     _end, *[8 * (2 * MAX_WORDS * GROUP_TEXTS + 80)] * 6
 )
 # Spans work in these too.
-SEARCH, ORIGINS, _end = lay_out(_end, SEARCH_BYTES, 8 * MAX_SCRUBBED)
+SCORED_WORDS = 64  # at a time
+SPELLED_COSTS, SEARCH, ORIGINS, _end = lay_out(
+    _end, 2 * MAX_WIDTH * SCORED_WORDS, SEARCH_BYTES, 8 * MAX_SCRUBBED
+)
 SCRIPT_SEGMENTS, LABEL_SEGMENTS, SPANS, _end = lay_out(
     _end, 16 * MAX_STEPS, 16 * MAX_STEPS, 32 * MAX_STEPS
 )

@@ -105,6 +105,17 @@ def latin_weight(plan: Pointer, room: int, first: int, last: int) -> int:
 
 
 @routine
+def list_word(plan: Pointer, room: int, kind: int, word: int, number: int) -> int:
+    """Put a word in the lists at `number`, to be looked up in a script's table. Returns its key."""
+    key = word_key(room, pointer(room + WORDS, np.int32), word)
+    pointer(room + ROWS, np.int64)[number] = word_bucket(script_record(plan, kind), key)
+    pointer(room + TAGS, np.uint32)[number] = _tag(key)
+    pointer(room + CHOSEN, np.int64)[number] = word
+    pointer(room + OWNERS, np.int64)[number] = plan[SCRIPTS] + 8 * SCRIPT_FIELDS * kind
+    return key
+
+
+@routine
 def list_words(plan: Pointer, room: int, text: Pointer, stride: int) -> None:
     """List every `stride`th word of a text that is in its script."""
     kind, words = text[KIND], pointer(room + WORDS, np.int32)
@@ -114,11 +125,7 @@ def list_words(plan: Pointer, room: int, text: Pointer, stride: int) -> None:
     text[FIRST_LISTED] = listed = counts[LISTED]
     last = last if script[WORD_ROWS] else word
     while word < last:
-        key = word_key(room, words, word)
-        pointer(room + ROWS, np.int64)[listed] = word_bucket(script, key)
-        pointer(room + TAGS, np.uint32)[listed] = _tag(key)
-        pointer(room + CHOSEN, np.int64)[listed] = word
-        pointer(room + OWNERS, np.int64)[listed] = plan[SCRIPTS] + 8 * SCRIPT_FIELDS * kind
+        key = list_word(plan, room, kind, word, listed)
         # Saying a word again tells nothing new.
         listed += (words[word + SCRIPT] == kind) & (key != last_key)
         word, last_key = word + step, key

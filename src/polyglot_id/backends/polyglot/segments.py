@@ -8,55 +8,31 @@ from polyglot_id.backends.polyglot.candidates import take_best
 from polyglot_id.backends.polyglot.groups import answer_group
 from polyglot_id.backends.polyglot.layout import (
     FIRST_COLUMN,
-    LANES,
-    STEPS_PER_NAT,
-    TEXT_SHARE,
-    WIDTH,
-    WORD_ROWS,
 )
 from polyglot_id.backends.polyglot.plan import (
-    BLOCKED,
     CHARACTERS,
     LABELS,
-    NEVER,
-    PRIOR_COSTS,
 )
 from polyglot_id.backends.polyglot.room import (
-    COSTS,
     KIND,
     LABEL_SEGMENTS,
     ORIGINS,
     RANKED_CONFIDENCES,
     RANKED_LABELS,
     SCRIPT_SEGMENTS,
-    SEARCH,
     SLOTS,
     SPANS,
     STEP,
     TO_LIST,
 )
 from polyglot_id.backends.polyglot.score import (
-    latin_share,
     script_record,
-    word_bucket,
-    word_row,
 )
-from polyglot_id.backends.polyglot.unknown import request_spelling, spell_requested
-from polyglot_id.backends.polyglot.vectors import (
-    add,
-    fill,
-    filled,
-    load,
-    load_bytes,
-    minimum,
-    store,
-    subtract,
-)
-from polyglot_id.backends.polyglot.viterbi import ENTRY_COSTS, WORD_COSTS, advance, trace
+from polyglot_id.backends.polyglot.switches import split_by_label, split_by_script
 from polyglot_id.jit import Pointer, pointer, routine, start_of, text_kernel
-from polyglot_id.machine import byte, is_among, larger, prefetch, smaller, widen
+from polyglot_id.machine import byte, float_bits, is_among, smaller, widen
 from polyglot_id.results import NO_LABEL
-from polyglot_id.text.characters import HAN, HANGUL, KIND_SHIFT, LAST_CODE, LATIN, SEPARATOR
+from polyglot_id.text.characters import KIND_SHIFT, LAST_CODE, SEPARATOR
 from polyglot_id.text.reader import (
     FIRST,
     LAST,
@@ -64,130 +40,22 @@ from polyglot_id.text.reader import (
     SOURCE,
     mixes_scripts,
     read_text,
-    word_weight,
 )
 from polyglot_id.text.room import FOLDED, WORDS
 from polyglot_id.text.utf8 import read_code
-from polyglot_id.text.words import END, FIELDS, SCRIPT, START, word_key
+from polyglot_id.text.words import END, FIELDS, SCRIPT, START
 
 BLOCK_CHARACTERS = 8192
 """The most that one call reads. Its words then fit the search's 16-bit steps."""
 
-SPAN_FIELDS = 4  # start, end, label and confidence, as float64s
+SPAN_FIELDS = 4  # start, end and label as int64s, and the confidence as a float64
 
-# The cost of a change between two words, by what lies between them: a space, a comma or the
-# like, or the end of a sentence. Scripts are costed in word weights, labels in steps.
-_SCRIPT_SWITCH = (32, 16, 12)
-_LABEL_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (7.25, 6.0, 3.0))
-# Once a text is known to mix some languages, it changes between them more readily.
-_REPEAT_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (2.5, 1.5, 0.5))
-# Small differences would add up between close languages.
-_IGNORED_COST = STEPS_PER_NAT // 4
-# The most that a word can cost rises with its TEXT_SHARE: "the" marks a change, a name does not.
-_NAME_COST, _COST_A_SHARE = 2 * STEPS_PER_NAT, 4
-_REPEAT_SHARE = 24  # for every word, once the languages are known
 # A span this short keeps the label that its surroundings gave it.
 _FEW_WORDS = 8
 
-_SPACE = ord(" ")
 _is_space = is_among(map(ord, " \xa0"))
 _is_spaced = is_among(map(ord, "?!:;»"))  # French puts a space before these
 _is_gap = is_among(map(ord, " \xa0\u3000<>@#&"))
-_ends_sentence = is_among(map(ord, ".!?\n。！？؟।…"))
-
-
-@routine
-def _break_before(text: int, words: Pointer, word: int) -> int:
-    """0 if just spaces come before a word, 1 if other marks do, and 2 if a sentence ends."""
-    at, end, strength = widen(words[word - FIELDS + END]), widen(words[word + START]), 0
-    while at < end:
-        code, at = read_code(text, at, end)
-        if code != _SPACE:
-            strength = larger(strength, 2 if _ends_sentence(code) else 1)
-    return strength
-
-
-@routine
-def _split_by_script(plan: Pointer, text: int, first: int, count: int, room: int) -> int:
-    """Write (script, first word) segments, last first. A few foreign words don't make one."""
-    search, segments = room + SEARCH, pointer(room + SCRIPT_SEGMENTS, np.int64)
-    words = pointer(room + WORDS + 4 * first, np.int32)
-    kinds, present = pointer(room + COSTS, np.int16), 0
-    for word in range(0, count * FIELDS, FIELDS):
-        lane = 0
-        while lane < present and kinds[lane] != words[word + SCRIPT]:
-            lane += 1
-        if lane == present and present < LANES:
-            kinds[lane], present = words[word + SCRIPT], present + 1
-    store(search + ENTRY_COSTS, 0, filled(NEVER))
-    for step in range(count):
-        word = step * FIELDS
-        kind = words[word + SCRIPT]
-        weight = word_weight(words, word)
-        if kind == LATIN:
-            weight = latin_share(plan, room, first + word)
-        for lane in range(present):
-            hanja = kind == HAN and kinds[lane] == HANGUL
-            cost = 0 if kinds[lane] == kind else weight // 3 if hanja else weight
-            pointer(search + WORD_COSTS, np.uint16)[lane] = cost
-            pointer(search + ENTRY_COSTS, np.uint16)[lane] = 0
-        advance(
-            search, LANES, step, _SCRIPT_SWITCH[_break_before(text, words, word) if step else 0]
-        )
-    found = trace(search, count, segments)
-    for segment in range(found):
-        segments[2 * segment] = kinds[segments[2 * segment]]
-    return found
-
-
-@routine
-def _split_by_label(
-    plan: Pointer, text: int, kind: int, first_word: int, count: int, room: int
-) -> int:
-    """Write (column, first word) segments, last first, for the words of one script."""
-    script = script_record(plan, kind)
-    words = pointer(room + WORDS + 4 * first_word, np.int32)
-    search, segments = room + SEARCH, pointer(room + LABEL_SEGMENTS, np.int64)
-    first, width = script[FIRST_COLUMN], script[WIDTH]
-    segments[1] = 0
-    if not script[WORD_ROWS]:
-        return 1
-    for column in range(0, width, LANES):
-        entry = add(load(plan[PRIOR_COSTS], first + column), load(plan[BLOCKED], first + column))
-        store(search + ENTRY_COSTS, column, entry)
-    switch_costs, found = _LABEL_SWITCH, 1
-    for repeat in range(2):
-        for step in range(count):
-            word = step * FIELDS
-            prefetch(
-                word_bucket(script, word_key(room, words, smaller(step + 4, count - 1) * FIELDS))
-            )
-            row = word_row(script, word_key(room, words, word))
-            unknown = row == script[WORD_ROWS]
-            # A word in another script is unknown, and left unspelled it costs every label 0.
-            spelled = unknown and words[word + SCRIPT] == kind
-            if spelled:
-                fill(room + COSTS, width, 0)
-                request_spelling(room, first_word + word, room + COSTS)
-                spell_requested(plan, room)
-            share = _REPEAT_SHARE if repeat else byte(row, width + TEXT_SHARE)
-            highest = filled(_NAME_COST + _COST_A_SHARE * share)
-            for column in range(0, width, LANES):
-                costs = load(room + COSTS, column) if spelled else load_bytes(row, column)
-                costs = minimum(subtract(costs, filled(_IGNORED_COST)), highest)
-                store(search + WORD_COSTS, column, costs)
-            advance(
-                search, width, step, switch_costs[_break_before(text, words, word) if step else 0]
-            )
-        found = trace(search, count, segments)
-        if found == 1 or repeat:
-            break
-        switch_costs = _REPEAT_SWITCH
-        for column in range(0, width, LANES):
-            store(search + ENTRY_COSTS, column, filled(NEVER))
-        for segment in range(found):
-            pointer(search + ENTRY_COSTS, np.uint16)[segments[2 * segment]] = 0
-    return found
 
 
 @routine
@@ -247,7 +115,7 @@ def find_spans(plan_address: int, room: int, utf8: bytes) -> int:
     """Write the spans of a text to SPANS and return their number. Neighbours may agree."""
     plan = pointer(plan_address, np.int64)
     table = pointer(plan[CHARACTERS], np.int32)
-    words, spans = pointer(room + WORDS, np.int32), pointer(room + SPANS, np.float64)
+    words, spans = pointer(room + WORDS, np.int32), pointer(room + SPANS, np.int64)
     by_script = pointer(room + SCRIPT_SEGMENTS, np.int64)
     by_label = pointer(room + LABEL_SEGMENTS, np.int64)
     origins = pointer(room + ORIGINS, np.int64)
@@ -256,13 +124,13 @@ def find_spans(plan_address: int, room: int, utf8: bytes) -> int:
     count = (read[LAST] - read[FIRST]) // FIELDS
     by_script[0], by_script[1], runs = words[read[FIRST] + SCRIPT], 0, smaller(count, 1)
     if mixes_scripts(words, read[FIRST], read[LAST]):
-        runs = _split_by_script(plan, text, read[FIRST], count, room)
+        runs = split_by_script(plan, text, read[FIRST], count, room)
 
     written = 0
     for run in range(runs - 1, -1, -1):
         kind, skipped = by_script[2 * run], by_script[2 * run + 1]
         length = (by_script[2 * run - 1] if run else count) - skipped
-        parts = _split_by_label(plan, text, kind, read[FIRST] + FIELDS * skipped, length, room)
+        parts = split_by_label(plan, text, kind, read[FIRST] + FIELDS * skipped, length, room)
         for part in range(parts - 1, -1, -1):
             opening = by_label[2 * part + 1]
             size = (by_label[2 * part - 1] if part else length) - opening
@@ -276,7 +144,7 @@ def find_spans(plan_address: int, room: int, utf8: bytes) -> int:
             span = written * SPAN_FIELDS
             spans[span] = origins[start] if scrubbed else start
             spans[span + 1] = origins[end] if scrubbed else end
-            spans[span + 2], spans[span + 3] = label, confidence
+            spans[span + 2], spans[span + 3] = label, float_bits(confidence)
             written += 1
     _to_characters(start_of(utf8), len(utf8), table, spans, written)
     return written

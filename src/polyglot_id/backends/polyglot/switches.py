@@ -1,0 +1,185 @@
+"""Find where a run of words changes its script or its label."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from polyglot_id.backends.polyglot.layout import (
+    FIRST_COLUMN,
+    LANES,
+    MAX_WIDTH,
+    STEPS_PER_NAT,
+    TEXT_SHARE,
+    WIDTH,
+    WORD_ROWS,
+)
+from polyglot_id.backends.polyglot.plan import (
+    BLOCKED,
+    NEVER,
+    PRIOR_COSTS,
+)
+from polyglot_id.backends.polyglot.room import (
+    COSTS,
+    COUNTS,
+    LABEL_SEGMENTS,
+    LISTED,
+    LOOKED_UP,
+    ROWS,
+    SCORED_WORDS,
+    SCRIPT_SEGMENTS,
+    SEARCH,
+    SPELLED_COSTS,
+)
+from polyglot_id.backends.polyglot.score import (
+    find_rows,
+    latin_share,
+    list_word,
+    script_record,
+)
+from polyglot_id.backends.polyglot.unknown import request_spelling, spell_requested
+from polyglot_id.backends.polyglot.vectors import (
+    add,
+    fill,
+    filled,
+    load,
+    load_bytes,
+    minimum,
+    store,
+    subtract,
+)
+from polyglot_id.backends.polyglot.viterbi import ENTRY_COSTS, WORD_COSTS, advance, trace
+from polyglot_id.jit import Pointer, pointer, routine
+from polyglot_id.machine import byte, either, is_among, larger, smaller, widen
+from polyglot_id.text.characters import HAN, HANGUL, LATIN
+from polyglot_id.text.reader import (
+    word_weight,
+)
+from polyglot_id.text.room import WORDS
+from polyglot_id.text.utf8 import read_code
+from polyglot_id.text.words import END, FIELDS, SCRIPT, START
+
+# The cost of a change between two words, by what lies between them: a space, a comma or the
+# like, or the end of a sentence. Scripts are costed in word weights, labels in steps.
+_SCRIPT_SWITCH = (32, 16, 12)
+_LABEL_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (7.25, 6.0, 3.0))
+# Once a text is known to mix some languages, it changes between them more readily.
+_REPEAT_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (2.5, 1.5, 0.5))
+# Small differences would add up between close languages.
+_IGNORED_COST = STEPS_PER_NAT // 4
+# The most that a word can cost rises with its TEXT_SHARE: "the" marks a change, a name does not.
+_NAME_COST, _COST_A_SHARE = 2 * STEPS_PER_NAT, 4
+_REPEAT_SHARE = 24  # for every word, once the languages are known
+
+_SPACE = ord(" ")
+_ends_sentence = is_among(map(ord, ".!?\n。！？؟।…"))
+
+
+@routine
+def _break_before(text: int, words: Pointer, word: int) -> int:
+    """0 if just spaces come before a word, 1 if other marks do, and 2 if a sentence ends."""
+    at, end, strength = widen(words[word - FIELDS + END]), widen(words[word + START]), 0
+    while at < end:
+        code, at = read_code(text, at, end)
+        if code != _SPACE:
+            strength = larger(strength, 2 if _ends_sentence(code) else 1)
+    return strength
+
+
+@routine
+def split_by_script(plan: Pointer, text: int, first: int, count: int, room: int) -> int:
+    """Write (script, first word) segments, last first. A few foreign words don't make one."""
+    search, segments = room + SEARCH, pointer(room + SCRIPT_SEGMENTS, np.int64)
+    words = pointer(room + WORDS + 4 * first, np.int32)
+    kinds, present = pointer(room + COSTS, np.int16), 0
+    for word in range(0, count * FIELDS, FIELDS):
+        lane = 0
+        while lane < present and kinds[lane] != words[word + SCRIPT]:
+            lane += 1
+        if lane == present and present < LANES:
+            kinds[lane], present = words[word + SCRIPT], present + 1
+    store(search + ENTRY_COSTS, 0, filled(NEVER))
+    for step in range(count):
+        word = step * FIELDS
+        kind = words[word + SCRIPT]
+        weight = word_weight(words, word)
+        if kind == LATIN:
+            weight = latin_share(plan, room, first + word)
+        for lane in range(present):
+            hanja = kind == HAN and kinds[lane] == HANGUL
+            cost = 0 if kinds[lane] == kind else weight // 3 if hanja else weight
+            pointer(search + WORD_COSTS, np.uint16)[lane] = cost
+            pointer(search + ENTRY_COSTS, np.uint16)[lane] = 0
+        advance(
+            search, LANES, step, _SCRIPT_SWITCH[_break_before(text, words, word) if step else 0]
+        )
+    found = trace(search, count, segments)
+    for segment in range(found):
+        segments[2 * segment] = kinds[segments[2 * segment]]
+    return found
+
+
+@routine
+def _score_words(plan: Pointer, kind: int, first: int, count: int, room: int) -> None:
+    """Write some words' ROWS, and the costs of the unknown ones to SPELLED_COSTS.
+
+    A word in another script is unknown, and left unspelled it costs every label 0.
+    """
+    script, words = script_record(plan, kind), pointer(room + WORDS, np.int32)
+    counts, rows = pointer(room + COUNTS, np.int64), pointer(room + ROWS, np.int64)
+    counts[LOOKED_UP], counts[LISTED] = 0, count
+    for number in range(count):
+        list_word(plan, room, kind, first + FIELDS * number, number)
+    find_rows(room)
+    for number in range(count):
+        word, costs = first + FIELDS * number, room + SPELLED_COSTS + 2 * MAX_WIDTH * number
+        if rows[number] == script[WORD_ROWS]:
+            fill(costs, script[WIDTH], 0)
+            if words[word + SCRIPT] == kind:
+                request_spelling(room, word, costs)
+    spell_requested(plan, room)
+
+
+@routine
+def split_by_label(
+    plan: Pointer, text: int, kind: int, first_word: int, count: int, room: int
+) -> int:
+    """Write (column, first word) segments, last first, for the words of one script."""
+    script = script_record(plan, kind)
+    words = pointer(room + WORDS + 4 * first_word, np.int32)
+    search, segments = room + SEARCH, pointer(room + LABEL_SEGMENTS, np.int64)
+    first, width = script[FIRST_COLUMN], script[WIDTH]
+    segments[1] = 0
+    if not script[WORD_ROWS]:
+        return 1
+    for column in range(0, width, LANES):
+        entry = add(load(plan[PRIOR_COSTS], first + column), load(plan[BLOCKED], first + column))
+        store(search + ENTRY_COSTS, column, entry)
+    found = 1
+    for repeat in range(2):
+        for step in range(count):
+            word, number = step * FIELDS, step % SCORED_WORDS
+            if number == 0 and (repeat == 0 or count > SCORED_WORDS):
+                _score_words(
+                    plan, kind, first_word + word, smaller(count - step, SCORED_WORDS), room
+                )
+            row = pointer(room + ROWS, np.int64)[number]
+            unknown, spelled = (
+                row == script[WORD_ROWS],
+                room + SPELLED_COSTS + 2 * MAX_WIDTH * number,
+            )
+            share = _REPEAT_SHARE if repeat else byte(row, width + TEXT_SHARE)
+            highest = filled(_NAME_COST + _COST_A_SHARE * share)
+            for column in range(0, width, LANES):
+                costs = load(spelled, column) if unknown else load_bytes(row, column)
+                costs = minimum(subtract(costs, filled(_IGNORED_COST)), highest)
+                store(search + WORD_COSTS, column, costs)
+            strength = _break_before(text, words, word) if step else 0
+            switch_cost = either(repeat != 0, _REPEAT_SWITCH[strength], _LABEL_SWITCH[strength])
+            advance(search, width, step, switch_cost)
+        found = trace(search, count, segments)
+        if found == 1 or repeat:
+            break
+        fill(search + ENTRY_COSTS, width, NEVER)
+        for segment in range(found):
+            pointer(search + ENTRY_COSTS, np.uint16)[segments[2 * segment]] = 0
+    return found
