@@ -30,6 +30,7 @@ from polyglot_id.text.clean import clean
 SCRIPTS = {"Latin": "Latn", "Cyrillic": "Cyrl", "Arabic": "Arab", "CJK": "Hani"}
 # Bytes in a text, and how many texts.
 LONG_KINDS = {"2 KB abstracts": (2000, 2000), "100 KB pages": (100_000, 60)}
+CUTS = 20_000
 
 detector = Detector()
 eldc.init()
@@ -96,13 +97,14 @@ def kinds_of(sentences):
     """Texts of each kind, cut and joined from one script's sentences by language."""
     chance = random.Random(0)
     every = [sentence for group in sentences.values() for sentence in group]
-    pieces = [sentence.split() if " " in sentence else list(sentence) for sentence in every]
+    cut = chance.choices(every, k=CUTS)
+    pieces = [sentence.split() if " " in sentence else list(sentence) for sentence in cut]
     kinds = {}
     for kind, length in {"words": 1, "queries": 3, "titles": 9}.items():
         starts = [chance.randrange(max(len(piece) - length, 1)) for piece in pieces]
         kinds[kind] = {
             (" " if " " in sentence else "").join(piece[first : first + length])
-            for sentence, piece, first in zip(every, pieces, starts, strict=True)
+            for sentence, piece, first in zip(cut, pieces, starts, strict=True)
         }
     kinds["sentences"] = every
     for kind, (size, count) in LONG_KINDS.items():

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,10 @@ def from_strings(strings: Sequence[str | None]) -> pa.Array:
     valid = from_numpy(np.array([string is not None for string in strings], bool)).buffers()[1]
     buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+label_strings = lru_cache(maxsize=64)(from_strings)
+"""For a detector's labels, which come again with every batch."""
 
 
 def scalar(string: str) -> pa.Scalar:

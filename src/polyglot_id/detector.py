@@ -164,7 +164,8 @@ class Detector:
 
     def detect_spans(self, text: str | None) -> Spans:
         """The stretches of each language in `text`. Offsets index the string as given."""
-        text = as_text(text)
+        if type(text) is not str:
+            text = as_text(text)
         spans = self._selector.spans(text)
         if spans is None:
             spans = sentence_spans(text, self.detect_stream)

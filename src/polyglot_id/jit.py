@@ -26,7 +26,6 @@ from polyglot_id.compiling import OPTIONS, PointerCompiler, cache_on_disk, regis
 
 Pointer: TypeAlias = Any
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_Result = TypeVar("_Result")
 _CACHE_LINE = 64
 _compiled_apart: list[object] = []  # keeps their code alive
 
@@ -43,15 +42,14 @@ def kernel_with_gil(function: _Function) -> _Function:
     return cast(_Function, _cached(function))
 
 
-def text_kernel(
-    function: Callable[[int, int, bytes], _Result],
-) -> Callable[[], Callable[[int, int, bytes], _Result]]:
-    """As `kernel`, for one text. Call the result to get the compiled code.
+def text_kernel(function: _Function) -> Callable[[], _Function]:
+    """As `kernel`, for a function of integers and then `bytes`. Call the result to get its code.
 
     That skips Numba's dispatch, which takes microseconds to type `bytes`.
     """
-    dispatcher = _cached(function, nogil=True, pipeline_class=PointerCompiler)
-    return cache(lambda: dispatcher.compile((INT, INT, numba.typeof(b""))))
+    dispatcher = _cached(function, nogil=True, pipeline_class=PointerCompiler, _nrt=False)
+    signature = (*[INT] * (function.__code__.co_argcount - 1), numba.typeof(b""))
+    return cache(lambda: dispatcher.compile(signature))
 
 
 def _cached(function: Any, **options: Any) -> Any:

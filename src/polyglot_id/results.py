@@ -5,8 +5,8 @@ from __future__ import annotations
 import copy
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 import numpy as np
@@ -154,11 +154,14 @@ class Detections(Sequence[Detection]):
         return self._column("backend")
 
     def _column(self, field: str) -> list[str]:
+        if 4 * len(self) < len(self.labels):  # quicker than going through the labels
+            labels = (*self.labels, NO_LANGUAGE)
+            return [getattr(labels[index], field) for index in self.indices.tolist()]
         column: list[str] = np.array(self._choices(field), object)[self.indices].tolist()
         return column
 
     def _choices(self, field: str) -> list[str | None]:
-        return [getattr(label, field) for label in (*self.labels, NO_LANGUAGE)]
+        return list(map(itemgetter(Label._fields.index(field)), (*self.labels, NO_LANGUAGE)))
 
     def _positions(self) -> NDArray[np.int32]:
         """Each row's place in `_choices`."""
@@ -206,10 +209,10 @@ class Detections(Sequence[Detection]):
         with needs_extra("files"):
             import pyarrow
 
-            from polyglot_id.arrays import from_numpy, from_strings
+            from polyglot_id.arrays import from_numpy, label_strings
 
         positions = from_numpy(self._positions())
-        names = {f: from_strings(self._choices(f)).take(positions) for f in _NAME_COLUMNS}
+        names = {f: label_strings(tuple(self._choices(f))).take(positions) for f in _NAME_COLUMNS}
         columns = names | {name: from_numpy(v) for name, v in self._number_columns().items()}
         return pyarrow.Table.from_arrays(list(columns.values()), list(columns))
 
@@ -248,8 +251,7 @@ class Detections(Sequence[Detection]):
         return f"Detections([{shown}{f', ... {len(self)} in all' if len(self) > 8 else ''}])"
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(NamedTuple):
     """A stretch of one language: `text[start:end]`."""
 
     start: int

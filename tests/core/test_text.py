@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from polyglot_id.text import characters
 from polyglot_id.text.batch import MAX_CHARACTERS, StringBatch, excerpt
 from polyglot_id.text.clean import clean, clean_one, clean_utf8
+from polyglot_id.text.excerpts import excerpt_utf8
 from polyglot_id.training.polyglot.tokens import tokenize
 
 any_text = st.text(st.characters(exclude_categories=()), max_size=200)
@@ -113,3 +114,9 @@ def test_an_excerpt_is_bounded_and_has_both_ends(length):
     part = excerpt("a" + "-" * length + "z")
     assert len(part) <= MAX_CHARACTERS
     assert part[0] + part[-1] == "az"
+
+
+@given(st.text("a é漢😀<", min_size=1, max_size=50), st.integers(16_000, 70_000))
+def test_utf8_is_cut_where_a_string_is(unit, length):
+    text = (unit * (length // len(unit) + 1))[:length] + "z"
+    assert excerpt_utf8(np.frombuffer(text.encode(), np.uint8)).decode() == excerpt(text)

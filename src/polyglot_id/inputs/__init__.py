@@ -44,7 +44,11 @@ def as_text(value: object, row: int | None = None) -> str:
 
 def row_index(texts: Any) -> Any:
     """The index of a pandas series or dataframe, or None."""
-    return texts.index if _is(texts, "pandas", "Series", "DataFrame") else None
+    return (
+        texts.index
+        if type(texts) is not list and _is(texts, "pandas", "Series", "DataFrame")
+        else None
+    )
 
 
 def batches(texts: Iterable[object], size: int = BATCH_ROWS) -> Iterator[Batch]:

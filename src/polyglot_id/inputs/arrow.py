@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from polyglot_id import arrays
-from polyglot_id.text.batch import MAX_CHARACTERS, Batch, Utf8, encode, excerpt
+from polyglot_id.text.batch import MAX_CHARACTERS, Batch, Utf8
 
 
 def holds_strings(kind: pa.DataType) -> bool:
@@ -68,9 +68,11 @@ def _with_excerpts(texts: Utf8) -> Utf8:
     is_long = ends - starts > MAX_CHARACTERS  # a character takes one byte or more
     if not is_long.any():
         return texts
+    from polyglot_id.text.excerpts import excerpt_utf8  # loads Numba
+
     view = data.data
     parts = [
-        encode(excerpt(str(view[start:end], "utf-8", "replace"))) if long else view[start:end]
+        excerpt_utf8(data[start:end]) if long else view[start:end]
         for start, end, long in zip(starts.tolist(), ends.tolist(), is_long.tolist(), strict=True)
     ]
     offsets = np.cumsum([0, *map(len, parts)], dtype=np.int64)

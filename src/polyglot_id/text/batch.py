@@ -12,7 +12,7 @@ BATCH_ROWS = 2048
 MAX_CHARACTERS = 16_384
 """A longer text is answered from an excerpt."""
 
-_EXCERPT_CHARACTERS = 4096
+EXCERPT_CHARACTERS = 4096
 _EXCERPT_PARTS = 32
 _SHORTEST_PART = 128
 _LONGEST_PAGE = 1 << 21
@@ -76,7 +76,7 @@ def excerpt(text: str, size: int = MAX_CHARACTERS) -> str:
     """`text` itself or, if it is longer than `size`, parts spread evenly over all its prose."""
     if len(text) <= size:
         return text
-    size = min(size, _EXCERPT_CHARACTERS)
+    size = min(size, EXCERPT_CHARACTERS)
     parts = _spread(text, size)
     if "<" in parts and ("</" in parts or text[:_SHORTEST_PART].lstrip().startswith("<")):
         from polyglot_id.text.pages import blank_tags  # loads Numba
@@ -85,10 +85,16 @@ def excerpt(text: str, size: int = MAX_CHARACTERS) -> str:
     return parts
 
 
+def excerpt_parts(characters: int, size: int) -> tuple[int, int, int]:
+    """How many parts a text is cut to, their length, and the step between all but the last."""
+    count = min(_EXCERPT_PARTS, max(size // _SHORTEST_PART, 2))
+    length = size // count - 1
+    return count, length, (characters - length) // (count - 1)
+
+
 def _spread(text: str, size: int) -> str:
     if len(text) <= size:
         return text
-    count = min(_EXCERPT_PARTS, max(size // _SHORTEST_PART, 2))
-    length = size // count - 1
-    starts = [part * (len(text) - length) // (count - 1) for part in range(count)]
-    return " ".join([text[start : start + length] for start in starts])
+    count, length, step = excerpt_parts(len(text), size)
+    parts = [text[start : start + length] for start in range(0, (count - 1) * step, step)]
+    return " ".join([*parts, text[len(text) - length :]])

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
-from polyglot_id.jit import INT, address_of, intrinsic, kernel, kernel_with_gil, pointer, start_of
+from polyglot_id.jit import INT, intrinsic, kernel, kernel_with_gil, pointer, start_of
 from polyglot_id.machine import (
     BLOCK_BYTES,
     I8,
@@ -44,7 +44,7 @@ def pack(
         return None
     data, offsets = np.empty(room + 2 * _LANES, np.uint8), np.empty(len(texts) + 1, np.int64)
     scratch = np.empty(longest + 2 * BLOCK_BYTES, np.uint16)
-    _encode(address_of(scratch), strings, data, offsets)
+    _encode(scratch, strings, data, offsets)
     data.flags.writeable = False  # as Arrow's buffers are, so that one compiled kernel serves both
     return data[: offsets[-1]], offsets[:-1], offsets[1:]
 
@@ -144,10 +144,13 @@ def _write_lanes(builder: Any, source: Any, width: Any, out: Any, spill: Any) ->
 
 @kernel
 def _encode(
-    scratch: int, strings: NDArray[np.int64], data: NDArray[np.uint8], offsets: NDArray[np.int64]
+    room: NDArray[np.uint16],
+    strings: NDArray[np.int64],
+    data: NDArray[np.uint8],
+    offsets: NDArray[np.int64],
 ) -> None:
     out, rows = start_of(data), pointer(start_of(strings), np.int64)
-    spill, scratch = scratch, scratch + 2 * BLOCK_BYTES
+    spill, scratch = start_of(room), start_of(room) + 2 * BLOCK_BYTES
     offsets[0] = at = 0
     for row in range(len(strings)):
         source, length, width = rows[3 * row], rows[3 * row + 1], rows[3 * row + 2]

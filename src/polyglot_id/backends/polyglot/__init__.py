@@ -10,20 +10,17 @@ from pathlib import Path
 import numpy as np
 
 from polyglot_id.backend import ArrayBackend, Selector
-from polyglot_id.backends.polyglot.classify import JOB_RECORD, classify
+from polyglot_id.backends.polyglot.classify import classify, classify_one
 from polyglot_id.backends.polyglot.layout import MAX_LABELS
 from polyglot_id.backends.polyglot.model import Model
 from polyglot_id.backends.polyglot.plan import Plan
 from polyglot_id.backends.polyglot.room import (
-    JOB,
     RANKED_CONFIDENCES,
     RANKED_LABELS,
-    RUNNERS_UP,
     SPANS,
     room,
 )
 from polyglot_id.backends.polyglot.segments import BLOCK_CHARACTERS, find_spans
-from polyglot_id.jit import address_of
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.policy import Policy
 from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Span
@@ -77,28 +74,22 @@ class KernelSelector(Selector):
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._address = plan.address
-        self._classify = classify()
+        self._classify_one = classify_one()
         self._answers = (*plan.labels, NO_LANGUAGE)
 
     def select(self, batch: Batch, k: int) -> Detections:
-        labels = np.empty((len(batch), k), np.int32)
-        confidences = np.empty((len(batch), k))
-        data, starts, ends = batch.utf8()
-        starts, ends = np.ascontiguousarray(starts, np.int64), np.ascontiguousarray(ends, np.int64)
-        addresses = [address_of(column) for column in (starts, ends, labels, confidences)]
-        JOB_RECORD.pack_into(room.memory, JOB, address_of(data), len(batch), k, *addresses)
-        self._classify(self._address, room.address, b"")
-        return Detections(self._plan.labels, labels.ravel(), confidences.ravel())
+        labels, confidences = np.empty(len(batch) * k, np.int32), np.empty(len(batch) * k)
+        classify(self._address, room.address, *batch.utf8(), k, labels, confidences)
+        return Detections(self._plan.labels, labels, confidences)
 
     def select_one(self, text: str) -> Detection:
-        utf8 = text.encode("utf-8", "surrogatepass") or b" "
-        label, confidence = self._classify(self._address, room.address, utf8)
+        utf8 = text.encode("utf-8", "surrogatepass")
+        label, confidence = self._classify_one(self._address, room.address, 1, utf8)
         return Detection(self._answers[label], confidence)
 
     def rank_one(self, text: str, k: int) -> Iterable[Detection]:
         k = min(k, MAX_LABELS)
-        struct.pack_into("q", room.memory, RUNNERS_UP, k - 1)
-        self.select_one(text)
+        self._classify_one(self._address, room.address, k, encode(text))
         labels = struct.unpack_from(f"{k}i", room.memory, RANKED_LABELS)
         confidences = struct.unpack_from(f"{k}d", room.memory, RANKED_CONFIDENCES)
         return map(Detection, map(self._answers.__getitem__, labels), confidences)

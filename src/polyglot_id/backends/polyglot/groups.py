@@ -13,12 +13,12 @@ from polyglot_id.backends.polyglot.plan import CHARACTERS
 from polyglot_id.backends.polyglot.room import (
     COUNTS,
     DONE,
-    GLANCE,
+    IF_IN_DOUBT,
     KIND,
     LISTED,
     LOOKED_UP,
+    NUMBER,
     PENDING,
-    RANKING,
     SAMPLES,
     SLOT_BYTES,
     SLOTS,
@@ -42,8 +42,9 @@ from polyglot_id.text.room import WORDS
 from polyglot_id.text.sample import LONG_BYTES, SAMPLE_BYTES, sample
 from polyglot_id.text.words import END, FIELDS, SCRIPT, START, split_words
 
-# A text first gets a glance at this many words or a few more, spread over it or over its sample.
-_GLANCED_WORDS = 6
+# A text first gets a glance at this many words or more, spread over it. If a long one's sample
+# leaves doubt, the whole of it gets a longer glance.
+_WORDS_OF_SHORT, _WORDS_OF_SAMPLE, _WORDS_OF_LONG = 6, 12, 48
 _FEWEST_SAMPLED = 4
 
 
@@ -64,75 +65,81 @@ def _script_of(plan: Pointer, room: int, first: int, last: int, sampled: bool) -
     return either(too_few | (kind == LATIN) & (word == last), 0, kind)
 
 
+@routine
+def _add(room: int, text: Pointer) -> None:
+    """Add a text to those to be split: its sample, if it is long and has had no glance yet."""
+    source, size = text[WHOLE], text[WHOLE_SIZE]
+    if (text[STEP] == TO_GLANCE) & (size > LONG_BYTES):
+        source = room + SAMPLES + SAMPLE_BYTES * text[NUMBER]
+        size = sample(text[WHOLE], size, source)
+    add_text(room, text, source, size)
+
+
+@routine
+def _choose_words(plan: Pointer, room: int, text: Pointer) -> None:
+    """List some or all of a split text's words."""
+    step, stride = text[STEP], 1
+    sampled = (step == TO_GLANCE) & (text[WHOLE_SIZE] > LONG_BYTES)
+    if step != TO_LIST:
+        find_words(room, text, pointer(plan[CHARACTERS], np.int32), 0)
+        text[KIND] = _script_of(plan, room, text[FIRST], text[LAST], sampled)
+        words = (text[LAST] - text[FIRST]) // FIELDS
+        stride = either(sampled, words // _WORDS_OF_SAMPLE, words // _WORDS_OF_SHORT)
+        stride = larger(either(step == TO_READ, words // _WORDS_OF_LONG, stride), 1)
+        stride |= text[KIND] == HAN  # its characters alternate with their pairs
+    list_words(plan, room, text, stride)
+    text[STEP] = TO_SUM
+    text[IF_IN_DOUBT] = either(sampled, TO_READ, either(stride > 1, TO_LIST, DONE))
+
+
+@routine
+def _write_runners_up(
+    plan: Pointer, room: int, found: int, factor: float, k: int, labels: Pointer, sure: Pointer
+) -> None:
+    found = either(labels[0] == NO_LABEL, 0, found)
+    for place in range(1, k):
+        label, mass = take_best(plan, room, found)
+        if label == NO_LABEL:  # keyboard mashing is no runner-up
+            label, mass = take_best(plan, room, found)
+        labels[place], sure[place] = label, mass * factor
+
+
 @apart(types.Tuple((INT, types.float64)), INT64S, INT, INT, INT, INT, INT, INT)
 def answer_group(
     plan: Pointer, room: int, count: int, ranks: int, k: int, labels: int, confidences: int
 ) -> tuple[int, float]:
     """Write `k` labels and confidences for each of the first `count` slots.
 
-    `ranks` is as for `weigh`. This returns the last two things that it gave.
+    `ranks` is as for `weigh`, and the result is the end of its last.
     """
-    table, pending = pointer(plan[CHARACTERS], np.int32), pointer(room + PENDING, np.int64)
-    counts = pointer(room + COUNTS, np.int64)
-    counts[LISTED] = counts[LOOKED_UP] = found = 0
-    factor = 0.0
+    pending, counts = pointer(room + PENDING, np.int64), pointer(room + COUNTS, np.int64)
+    counts[LISTED] = counts[LOOKED_UP] = 0
+    found, factor = 0, 0.0
     for number in range(count):
-        pending[number] = slot = room + SLOTS + SLOT_BYTES * number
-        pointer(slot, np.int64)[RANKING] = number
+        pending[number] = room + SLOTS + SLOT_BYTES * number
+        pointer(pending[number], np.int64)[NUMBER] = number
     while count:
-        added = False
+        added = left = 0
         for number in range(count):
-            text = pointer(pending[number], np.int64)
-            if text[STEP] <= TO_READ:
-                source, size, added = text[WHOLE], text[WHOLE_SIZE], True
-                if (text[STEP] == TO_GLANCE) & (size > LONG_BYTES):
-                    source = room + SAMPLES + SAMPLE_BYTES * number
-                    size = sample(text[WHOLE], size, source)
-                add_text(room, text, source, size)
+            if pointer(pending[number], np.int64)[STEP] <= TO_READ:
+                _add(room, pointer(pending[number], np.int64))
+                added += 1
         if added:
-            split_words(room, table)
-
+            split_words(room, pointer(plan[CHARACTERS], np.int32))
         for number in range(count):
-            text = pointer(pending[number], np.int64)
-            step = text[STEP]
-            if step > TO_LIST:
-                continue
-            sampled = (step == TO_GLANCE) & (text[WHOLE_SIZE] > LONG_BYTES)
-            if step != TO_LIST:
-                find_words(room, text, table, 0)
-                text[KIND] = _script_of(plan, room, text[FIRST], text[LAST], sampled)
-            words = either(step == TO_GLANCE, text[LAST] - text[FIRST], 0)
-            # Han characters alternate with their pairs, so their stride is odd.
-            stride = larger(words // (FIELDS * _GLANCED_WORDS), 1) | (text[KIND] == HAN)
-            list_words(plan, room, text, stride)
-            text[GLANCE], text[STEP] = sampled | (stride > 1), TO_SUM
+            if pointer(pending[number], np.int64)[STEP] <= TO_LIST:
+                _choose_words(plan, room, pointer(pending[number], np.int64))
         find_rows(room)
-
-        left = 0
         for number in range(count):
             pending[left] = slot = pending[number]
-            text = pointer(slot, np.int64)
-            label, mass, found, factor = weigh(plan, room, slot, ranks != 0)
-            if text[STEP] == DONE:
-                place = k * text[RANKING]
-                end = place + k
-                while True:
-                    if label == NO_LABEL:
-                        mass, found = 0.0, either(k > 1, 0, found)
-                    pointer(labels, np.int32)[place] = label
-                    pointer(confidences, np.float64)[place] = (
-                        mass * factor if mass * factor < 1 else 1.0
-                    )
-                    place += 1
-                    if place == end:
-                        break
-                    label, mass = take_best(plan, room, found)
-                    if label == NO_LABEL:  # keyboard mashing is no runner-up
-                        label, mass = take_best(plan, room, found)
-            else:
-                if (text[STEP] == TO_READ) & (text[WHOLE_SIZE] <= LONG_BYTES):
-                    text[STEP] = TO_LIST  # it has all been read
-                left += 1
+            label, confidence, found, factor = weigh(plan, room, slot, ranks != 0)
+            # What is written for a text that is not done is written over later.
+            place = k * pointer(slot, np.int64)[NUMBER]
+            best = pointer(labels + 4 * place, np.int32)
+            sure = pointer(confidences + 8 * place, np.float64)
+            best[0], sure[0] = label, confidence
+            _write_runners_up(plan, room, found, factor, k, best, sure)
+            left += pointer(slot, np.int64)[STEP] != DONE
         spell_requested(plan, room)
         count = left
     return found, factor

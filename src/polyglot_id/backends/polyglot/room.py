@@ -14,20 +14,19 @@ from polyglot_id.text.sample import SAMPLE_BYTES
     WHOLE,  # the address and size of all its bytes
     WHOLE_SIZE,
     KIND,  # the script being scored
-    GLANCE,  # whether it is being judged by some of its words
+    IF_IN_DOUBT,  # the step after a glance that is not enough; DONE if this is no glance
     FIRST_LISTED,  # its words in the lists below
     LAST_LISTED,
     SPELLED,  # how many of the unknown ones are spelled out
-    SURPRISES,  # their sum
-    RANKING,  # its place in the group
+    SURPRISES,  # the sum of all their surprises
+    NUMBER,  # in the group
 ) = range(TEXT_FIELDS, TEXT_FIELDS + 10)
 SLOT_TOTALS = 128
 SLOT_BYTES = SLOT_TOTALS + 2 * MAX_WIDTH
+# Steps: glance at it; split all of a long one; list all its words; sum their rows; weigh it again.
 TO_GLANCE, TO_READ, TO_LIST, TO_SUM, TO_WEIGH, DONE = range(6)
 
-COUNTS, JOB, RUNNERS_UP, SIGNAL_ROOM, PENDING, _end = lay_out(
-    READER_BYTES, 64, 128, 64, 64, 8 * GROUP_TEXTS
-)
+COUNTS, SIGNAL_ROOM, PENDING, _end = lay_out(READER_BYTES, 64, 64, 8 * GROUP_TEXTS)
 # COUNTS holds how many words are listed, how many of those are looked up, and the requests.
 LISTED, LOOKED_UP, REQUESTED = range(3)
 RANKED_LABELS, RANKED_CONFIDENCES, COSTS, CANDIDATES, SLOTS, _end = lay_out(
@@ -42,7 +41,7 @@ LETTERS, BOUNDS, TARGETS, REQUESTS, SPELLING, SAMPLES, _end = lay_out(
     SPELL_BYTES,
     SAMPLE_BYTES * GROUP_TEXTS,
 )
-# The listed words, as columns of int64s. A text is listed at most twice.
+# The listed words, as columns of int64s. A text's glances list fewer than MAX_WORDS.
 TAGS, OWNERS, ROWS, CHOSEN, UNKNOWN_BEFORE, UNKNOWN, _end = lay_out(
     _end, *[8 * (2 * MAX_WORDS * GROUP_TEXTS + 80)] * 6
 )

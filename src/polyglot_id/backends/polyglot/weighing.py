@@ -38,7 +38,7 @@ from polyglot_id.backends.polyglot.plan import (
 from polyglot_id.backends.polyglot.room import (
     DONE,
     FIRST_LISTED,
-    GLANCE,
+    IF_IN_DOUBT,
     KIND,
     LAST_LISTED,
     ROWS,
@@ -47,7 +47,7 @@ from polyglot_id.backends.polyglot.room import (
     SPELLED,
     STEP,
     SURPRISES,
-    TO_READ,
+    TO_LIST,
     TO_SUM,
     TO_WEIGH,
     UNKNOWN,
@@ -60,15 +60,16 @@ from polyglot_id.jit import Pointer, pointer, routine
 from polyglot_id.machine import either, larger, smaller, widen
 from polyglot_id.results import NO_LABEL
 
+_FEWEST_GLANCED = 4
 _FIRST_SPELLED = 3
 _ENOUGH_KNOWN = 12  # with this many known words, spelling more than a few adds little
 # Some of a text's words are enough if one language is alone in reach, and on average this
 # close to each word's best label.
 _LITTLE_REGRET = STEPS_PER_NAT
 # It must lead by more at a glance and, if many words are unknown, for each that is not spelled.
-# With these leads, under one answer in 2,000 differs from that of reading every word.
 _GLANCE_LEAD, _LEAD_A_WORD = 2 * STEPS_PER_NAT, STEPS_PER_NAT
 _LEAST_DOUBT = 1e-4
+_NO_ANSWER = NO_LABEL, 0.0, 0, 0.0
 
 
 @routine
@@ -88,50 +89,60 @@ def _doubt(plan: Pointer, room: int, text: Pointer, place: int, regret: int, unk
 
 
 @routine
+def _sum_known(room: int, slot: int, width: int, known: int, unknown: int) -> int:
+    """Start a text's totals. Returns how many words to spell out so that most are scored."""
+    text, totals = pointer(slot, np.int64), slot + SLOT_TOTALS
+    fill(totals, width, 0)
+    add_rows(room + ROWS + 8 * text[FIRST_LISTED], known + unknown, width, totals)
+    surprises = pointer(totals, np.uint16)[width + SURPRISE]
+    text[SURPRISES], text[SPELLED] = surprises + unknown * UNKNOWN_SURPRISE * STEPS_PER_NAT, 0
+    wanted = larger(smaller(3 * unknown - known + 3 >> 2, _FIRST_SPELLED), 0)
+    return either((known >= _ENOUGH_KNOWN) | (text[IF_IN_DOUBT] != DONE), 0, wanted)
+
+
+@routine
+def _spell_more(room: int, slot: int, unknown: int, wanted: int) -> None:
+    text = pointer(slot, np.int64)
+    first = pointer(room + UNKNOWN_BEFORE, np.int64)[text[FIRST_LISTED]]
+    words, spacing = pointer(room + UNKNOWN + 8 * first, np.int64), unknown // MAX_SPELLED
+    for number in range(text[SPELLED], wanted):
+        request_spelling(room, words[number * larger(spacing, 1)], slot + SLOT_TOTALS)
+    text[SPELLED], text[STEP] = wanted, TO_WEIGH
+
+
+@routine
 def weigh(plan: Pointer, room: int, slot: int, ranks: bool) -> tuple[int, float, int, float]:
     """Take a text whose words are looked up one STEP on.
 
-    Once it is DONE, this gives its label and mass, how many candidates to search for runners-up
-    (all, with `ranks`), and what turns a mass into a confidence.
+    Once it is DONE, this gives its label and confidence. With `ranks`, it also gives how many
+    candidates were listed, and what turns a mass among them into a confidence.
     """
     text, totals = pointer(slot, np.int64), pointer(slot + SLOT_TOTALS, np.uint16)
     script, before = script_record(plan, text[KIND]), pointer(room + UNKNOWN_BEFORE, np.int64)
-    first, last, width, glance = (
-        text[FIRST_LISTED],
-        text[LAST_LISTED],
-        script[WIDTH],
-        text[GLANCE] != 0,
-    )
-    unknown = before[last] - before[first]
-    known, step, wanted = last - first - unknown, text[STEP], 0
-    text[STEP] = either(glance, TO_READ, DONE)
-    if (width == 0) | glance & (2 * unknown > known):
-        return NO_LABEL, 0.0, 0, 0.0
+    unknown = before[text[LAST_LISTED]] - before[text[FIRST_LISTED]]
+    known, step, wanted = text[LAST_LISTED] - text[FIRST_LISTED] - unknown, text[STEP], 0
+    text[STEP], glance = text[IF_IN_DOUBT], text[IF_IN_DOUBT] != DONE
+    too_few = (known < larger(2 * unknown, _FEWEST_GLANCED)) & (script[WORD_ROWS] != 0)
+    if (script[WIDTH] == 0) | glance & too_few:
+        return _NO_ANSWER
     if step == TO_SUM:
-        fill(slot + SLOT_TOTALS, width, 0)
-        add_rows(room + ROWS + 8 * first, last - first, width, slot + SLOT_TOTALS)
-        text[SURPRISES] = totals[width + SURPRISE] + unknown * UNKNOWN_SURPRISE * STEPS_PER_NAT
-        # Spelling is slow, so it stops once most words are scored and leave a single candidate.
-        text[SPELLED], wanted = 0, smaller(3 * unknown - known + 3 >> 2, _FIRST_SPELLED)
-        wanted = either((known >= _ENOUGH_KNOWN) | glance, 0, larger(wanted, 0))
+        wanted = _sum_known(room, slot, script[WIDTH], known, unknown)
 
     spelled = text[SPELLED]
     if (known > 0) | (wanted == 0):
         best = final_costs(plan, script, known + spelled, slot + SLOT_TOTALS, room)
         if best == NEVER:
-            text[STEP] = DONE
-            return NO_LABEL, 0.0, 0, 0.0
-        reach = MARGIN + either(wanted > 0, _LEAD_A_WORD * unknown, _GLANCE_LEAD * glance)
-        labels, top, total = survey(plan, script, room, best, reach)
-        found = 0 if labels else list_languages(plan, script, room, best, reach)
+            return _NO_ANSWER
+        lead = either(wanted > 0, _LEAD_A_WORD * unknown, _GLANCE_LEAD * (text[STEP] == TO_LIST))
+        labels, top, total = survey(plan, script, room, best, MARGIN + lead)
+        found = 0 if labels else list_languages(plan, script, room, best, MARGIN + lead)
         alone = labels + found == 1
         enough = alone & (totals[top] <= _LITTLE_REGRET * known)
-        if glance > enough:
-            return NO_LABEL, 0.0, 0, 0.0
-        most = smaller(
-            either(known < _ENOUGH_KNOWN, unknown, known // 6), smaller(unknown, MAX_SPELLED)
-        )
-        more = either(alone, 0, smaller(2 * spelled + 1, most))
+        if glance & (not enough):
+            return _NO_ANSWER
+        # Spelling is slow, so it stops once a single candidate is left.
+        most = smaller(either(known < _ENOUGH_KNOWN, unknown, known // 6), unknown)
+        more = either(alone, 0, smaller(2 * spelled + 1, smaller(most, MAX_SPELLED)))
         wanted = either(wanted > 0, either(enough, 0, wanted), more)
         if wanted <= spelled:
             text[STEP], place, doubt = DONE, script[FIRST_COLUMN] + top, 0.0
@@ -140,19 +151,13 @@ def weigh(plan: Pointer, room: int, slot: int, ranks: bool) -> tuple[int, float,
             if ranks:
                 found = list_languages(plan, script, room, best, NEVER)
                 fit_far_masses(room, found, doubt * total)
-            if labels > 0 and not ranks:
-                label, mass = (
-                    pointer(plan[LABELS], np.int64)[place],
-                    weight_of(plan, script, room, top, best),
-                )
-            else:
+            if found:
                 label, mass = take_best(plan, room, found)
-            return label, mass, found, 1 / (total * (1 + doubt))
-
-    for number in range(spelled, wanted):
-        word = pointer(room + UNKNOWN, np.int64)[
-            before[first] + number * larger(unknown // MAX_SPELLED, 1)
-        ]
-        request_spelling(room, word, slot + SLOT_TOTALS)
-    text[SPELLED], text[STEP] = wanted, TO_WEIGH
-    return NO_LABEL, 0.0, 0, 0.0
+            else:
+                label = pointer(plan[LABELS], np.int64)[place]
+                mass = weight_of(plan, script, room, top, best)
+            factor = 1 / (total * (1 + doubt))
+            confidence = mass * factor if mass * factor < 1 else 1.0
+            return label, confidence * (label != NO_LABEL), found, factor
+    _spell_more(room, slot, unknown, wanted)
+    return _NO_ANSWER
