@@ -15,8 +15,7 @@ from tabulate import tabulate
 
 from polyglot_id.cli.options import comma_separated, key_values
 from polyglot_id.datasets import read_labelled
-from polyglot_id.evaluation import html, plots, sections
-from polyglot_id.evaluation.metrics import Scores
+from polyglot_id.evaluation import Scores, html, plots, sections
 from polyglot_id.training import TrainingRun, train
 
 MEASURES = ["Accuracy", "Precision", "Recall", "F1"]

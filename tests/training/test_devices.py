@@ -1,6 +1,7 @@
 """The choice of device, and what a GPU needs, as far as the CPU can show it."""
 
 import os
+import threading
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from polyglot_id.backends.characters import devices
 from polyglot_id.backends.charcnn import CharCNN
 from polyglot_id.errors import BackendError
 from polyglot_id.testing import SAMPLES
+from polyglot_id.text.batch import BATCH_ROWS
 
 FORKED_WORKER = """
 import multiprocessing
@@ -91,6 +93,27 @@ def test_the_batch_shrinks_while_memory_is_short(trained, pairs, error):
     room = 10**9
     backend.probabilities(runs)
     assert max(sizes) > backend.cpu_batch_characters / 2
+
+
+def test_a_gpu_is_fed_large_batches_from_several_threads(trained, pairs, monkeypatch):
+    texts = [text for text, _ in pairs] * 100
+    expected = Detector("charcnn", model=trained("charcnn").model, device="cpu").detect_batch(texts)
+    calls, probabilities, bind = [], CharCNN.probabilities, CharCNN.bind
+
+    def noted(backend, runs):
+        calls.append((len(runs.lengths), threading.current_thread()))
+        return probabilities(backend, runs)
+
+    def bind_as_gpu(backend, *arguments):
+        backend.on_gpu = True
+        return bind(backend, *arguments)
+
+    monkeypatch.setattr(CharCNN, "probabilities", noted)
+    monkeypatch.setattr(CharCNN, "bind", bind_as_gpu)
+    found = Detector("charcnn", model=trained("charcnn").model, device="cpu").detect_batch(texts)
+    assert found.languages == expected.languages
+    sizes, threads = zip(*calls, strict=True)
+    assert max(sizes) > BATCH_ROWS and len(set(threads)) > 1
 
 
 def test_the_folded_table_works_in_half_precision(monkeypatch):

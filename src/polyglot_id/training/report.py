@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from polyglot_id import __version__
-from polyglot_id.evaluation.metrics import Scores
+from polyglot_id.evaluation import Scores
 from polyglot_id.training import folder as files
 from polyglot_id.training.fitting import Fit
 

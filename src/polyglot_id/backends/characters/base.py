@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Collection
-from itertools import compress
 from pathlib import Path
 from typing import ClassVar
 
@@ -17,18 +16,22 @@ from polyglot_id.backends.characters.saved import SavedModel, damaged
 from polyglot_id.languages import Tag
 from polyglot_id.policy import Chooser, Policy
 from polyglot_id.results import NO_LABEL, Detections, Label
-from polyglot_id.text.batch import Batch
-from polyglot_id.text.clean import clean
+from polyglot_id.text.batch import Batch, Utf8
+from polyglot_id.text.characters import HAN, SCRIPT_NAMES
+from polyglot_id.text.clean import clean_utf8
 from polyglot_id.text.han import han_script
 from polyglot_id.weights import ModelSource, find_file
 
 _DATA = Path(__file__).parents[2] / "data"
 _HAN = "Hani"
 _HAN_FORMS = ("Hans", "Hant")
+# A GPU's cost for each call is high, and it would idle while one thread cleaned the next batch.
+_GPU_BATCH_ROWS, _GPU_THREADS = 8192, 2
 
 
 class CharacterBackend(ArrayBackend):
     name: ClassVar[str]
+    on_gpu = False
 
     def __init__(self, model: ModelSource | None = None, revision: str | None = None) -> None:
         path = find_file(model, revision, bundled=_DATA / f"{self.name}.safetensors")
@@ -63,19 +66,23 @@ class _CharacterSelector(Selector):
         if self._reads_forms:
             scripts = scripts - {_HAN} | set(_HAN_FORMS)
         self._scripts: dict[str | None, int] = {s: i for i, s in enumerate(sorted(scripts))}
+        self._script_of_kind = np.array([self._scripts.get(s, -1) for s in SCRIPT_NAMES], np.int32)
         self._chooser = Chooser([Label(*tag, name) for tag in classes], policy)
         self._labels = [_label(tag, script, name) for tag in classes for script in self._scripts]
+        if backend.on_gpu:
+            self.batch_rows, self.least_threads = _GPU_BATCH_ROWS, _GPU_THREADS
 
     def select(self, batch: Batch, k: int) -> Detections:
-        texts, found = clean(batch)
+        (data, starts, ends), kinds = clean_utf8(batch)
+        scripts = self._script_of_kind[kinds]
         if self._reads_forms:
-            found = [han_script(t) if s == _HAN else s for t, s in zip(texts, found, strict=True)]
-        numbers = {script: self._scripts.get(script, -1) for script in set(found)}
-        scripts = np.fromiter(map(numbers.__getitem__, found), np.int32, len(found))
+            for row in np.flatnonzero(kinds == HAN):
+                text = str(data[starts[row] : ends[row]].data, "utf-8", "replace")
+                scripts[row] = self._scripts[han_script(text)]
         known = scripts >= 0
-        probabilities = np.zeros((len(texts), len(self._backend.model.classes)))
+        probabilities = np.zeros((len(batch), len(self._backend.model.classes)))
         if known.any():
-            runs = self._backend.model.alphabet.encode(list(compress(texts, known.tolist())))
+            runs = self._backend.model.alphabet.encode(Utf8(data, starts[known], ends[known]))
             probabilities[known] = self._backend.probabilities(runs)
         chosen = self._chooser.choose(probabilities, k)
         indices = chosen.indices * len(self._scripts) + scripts.repeat(k)

@@ -77,7 +77,8 @@ class NeuralBackend(CharacterBackend):
         is_first_half = (np.arange(len(windows.lengths)) - firsts.repeat(counts)) % 2 == 0
         read = (counts + 1) // 2
         sums = self._sums(windows.take(np.flatnonzero(is_first_half)), read)
-        unsure = (read < counts) & (sums.max(axis=1) < _SURE * read)
+        unsure = read < counts
+        unsure[unsure] = sums[unsure].max(axis=1) < _SURE * read[unsure]
         if unsure.any():
             rest = windows.take(np.flatnonzero(unsure.repeat(counts) & ~is_first_half))
             sums[unsure] += self._sums(rest, (counts - read)[unsure])
