@@ -5,10 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from polyglot_id.jit import kernel, pointer, start_of
 from polyglot_id.text import characters
 from polyglot_id.text.batch import MAX_CHARACTERS, StringBatch, excerpt
 from polyglot_id.text.clean import clean, clean_one, clean_utf8
 from polyglot_id.text.excerpts import excerpt_utf8
+from polyglot_id.text.reader import SIZE, read_text
+from polyglot_id.text.room import SCRUBBED, reading_room
 from polyglot_id.training.polyglot.tokens import tokenize
 
 any_text = st.text(st.characters(exclude_categories=()), max_size=200)
@@ -53,10 +56,23 @@ def test_blocks_split_as_a_plain_loop_does(text):
     assert words(text) == plain_words(clean_one(text)[0])
 
 
+@kernel
+def scrub_all(data, table, room, origins):
+    """Asking where each byte came from makes the reader scrub every token."""
+    text = read_text(
+        room, start_of(data), len(data), pointer(table, np.int32), 1, start_of(origins)
+    )
+    return text[SIZE]
+
+
 @given(awkward)
-def test_scrubbing_only_the_suspect_part_loses_nothing(text):
-    # With a control character at each end, the suspect part is all of it.
-    assert clean_one(f"\0 {text} \0")[0].split() == clean_one(text)[0].split()
+def test_scrubbing_only_the_suspect_tokens_loses_nothing(text):
+    text = text.replace("İ", "") + " \0"  # the cleaner reads İ in its own way
+    data = np.frombuffer(text.encode(), np.uint8)
+    origins = np.empty(2 * len(data) + 8, np.int64)
+    size = scrub_all(data, characters.TABLE_ADDRESS, reading_room.address, origins)
+    whole = reading_room.memory[SCRUBBED : SCRUBBED + size].decode()
+    assert clean_one(text)[0] == whole
 
 
 @given(st.lists(any_text | awkward, max_size=8))

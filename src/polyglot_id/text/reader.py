@@ -7,11 +7,9 @@ import numpy as np
 from polyglot_id.jit import Pointer, pointer, routine
 from polyglot_id.machine import (
     BLOCK_BYTES,
-    bits_below,
+    byte,
     copy_bytes,
-    either,
     fill_block,
-    highest_bit,
     lowest_bit,
     smaller,
     widen,
@@ -76,17 +74,31 @@ def add_text(room: int, text: Pointer, source: int, size: int) -> None:
 
 
 @routine
-def _suspect_bytes(room: int, start: int, end: int) -> tuple[int, int]:
-    """The first and last byte from `start` to `end` that may need scrubbing, or `end` and 0."""
-    first, last, base = end, 0, start & -BLOCK_BYTES
+def _next_suspect(room: int, start: int, end: int) -> int:
+    """The first byte of FOLDED from `start` on that may need scrubbing, if it is before `end`."""
+    base = start & -BLOCK_BYTES
     suspects = marks_at(room, base)[SUSPECTS] & -1 << (start & 63)
-    while base < end:
-        suspects = either(end - base < BLOCK_BYTES, bits_below(suspects, end), suspects)
-        if suspects:
-            first, last = smaller(first, base + lowest_bit(suspects)), base + highest_bit(suspects)
+    while (suspects == 0) & (base + BLOCK_BYTES < end):
         base += BLOCK_BYTES
         suspects = marks_at(room, base)[SUSPECTS]
-    return first, last
+    place: int = base + lowest_bit(suspects)
+    return place
+
+
+@routine
+def _scrub_suspects(room: int, text: Pointer, table: Pointer, origins: int) -> int:
+    """Write a text to SCRUBBED and return its size. Tokens with no suspect byte are copied."""
+    source, size, offset, out = text[SOURCE], text[SIZE], text[OFFSET], room + SCRUBBED
+    at = written = 0
+    while at < size:
+        start = suspect = smaller(_next_suspect(room, offset + at, offset + size) - offset, size)
+        while at < start < size and byte(source, start - 1) > _SPACE:
+            start -= 1
+        if origins:
+            start, suspect = 0, size
+        copy_bytes(out + written, source + at, start - at)
+        at, written = scrub(source, size, start, suspect, table, out, written + start - at, origins)
+    return written
 
 
 @routine
@@ -95,12 +107,9 @@ def find_words(room: int, text: Pointer, table: Pointer, origins: int) -> None:
 
     `origins` is as for `scrub`.
     """
-    offset, size = text[OFFSET], text[SIZE]
-    first, last = _suspect_bytes(room, offset, offset + size)
-    if first < offset + size:
-        first, last = (0, size) if origins else (first - offset, last - offset)
-        size = scrub(text[SOURCE], size, first, last, table, room + SCRUBBED, origins)
-        add_text(room, text, room + SCRUBBED, size)
+    end = text[OFFSET] + text[SIZE]
+    if _next_suspect(room, text[OFFSET], end) < end:
+        add_text(room, text, room + SCRUBBED, _scrub_suspects(room, text, table, origins))
         split_words(room, table)
     text[FIRST] = word_after(room, text[OFFSET])
     text[LAST] = word_after(room, text[OFFSET] + text[SIZE] + _GAP - 1)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
+from numba import types
 
 from polyglot_id.jit import INT, INT32S, Pointer, apart, pointer, routine
-from polyglot_id.machine import byte, copy_bytes, smaller, widen
+from polyglot_id.machine import byte, smaller, widen
 from polyglot_id.text.characters import (
     ACCENT,
     COMPOSES_SECOND,
@@ -92,20 +93,24 @@ def _unstretch(text: int, at: int, size: int, table: Pointer, origins: int) -> i
     return written
 
 
-@apart(INT, INT, INT, INT, INT, INT32S, INT, INT)
+@apart(types.UniTuple(INT, 2), INT, INT, INT, INT, INT32S, INT, INT, INT)
 def scrub(
-    text: int, size: int, first: int, last_suspect: int, table: Pointer, out: int, origins: int
-) -> int:
-    """Write the scrubbed text to `out` and return its size.
+    text: int,
+    size: int,
+    at: int,
+    last_suspect: int,
+    table: Pointer,
+    out: int,
+    written: int,
+    origins: int,
+) -> tuple[int, int]:
+    """Scrub from the token that starts at `at` to the one that holds the byte `last_suspect`.
 
-    Only the tokens from the byte `first` to `last_suspect` are looked at; the rest is copied.
+    It adds to the `written` bytes at `out`, and returns the new `at` and `written`.
     Unless `origins` is 0, it gets an int64 for each byte written and one for the end: the offset
     in `text` that the byte came from.
     """
-    while first and byte(text, first - 1) > _SPACE:
-        first -= 1
-    copy_bytes(out, text, first)
-    at = written = first
+    first = written
     checked = traced = last = last_start = last_kind = 0
     while at < size and (at <= last_suspect or byte(text, at) > _SPACE):
         start = at
@@ -144,6 +149,4 @@ def scrub(
             traced = written
     if origins:
         pointer(origins, np.int64)[written] = size
-    written = _unstretch(out, first, written, table, origins)
-    copy_bytes(out + written, text + at, size - at)
-    return written + size - at
+    return at, _unstretch(out, first, written, table, origins)
