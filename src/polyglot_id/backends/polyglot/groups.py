@@ -44,7 +44,7 @@ from polyglot_id.text.words import END, FIELDS, SCRIPT, START, split_words
 
 # A text first gets a glance at this many words or more, spread over it. If a long one's sample
 # leaves doubt, the whole of it gets a longer glance.
-_WORDS_OF_SHORT, _WORDS_OF_SAMPLE, _WORDS_OF_LONG = 6, 12, 48
+_WORDS_OF_SHORT, _WORDS_OF_SAMPLE, _WORDS_OF_LONG = 6, 16, 48
 _FEWEST_SAMPLED = 4
 
 

@@ -45,7 +45,8 @@ from polyglot_id.text.reader import FIRST, LAST, WORD_WEIGHT
 from polyglot_id.text.room import WORDS
 from polyglot_id.text.words import END, FIELDS, SCRIPT, START, word_key
 
-_LONGEST_NAME = 5  # words
+_LONGEST_NAME, _ORDINARY_IN_A_NAME = 5, 2  # words
+_ORDINARY_SHARE = 10  # and up: a word that is common, or mostly written in lower case
 
 
 @routine
@@ -93,15 +94,17 @@ def latin_share(plan: Pointer, room: int, word: int) -> int:
 def latin_weight(plan: Pointer, room: int, first: int, last: int) -> int:
     """The same for all of a text's Latin words."""
     words = pointer(room + WORDS, np.int32)
-    weight = heaviest = latin_words = 0
+    weight = heaviest = latin_words = ordinary = 0
     for word in range(first, last, FIELDS):
         if words[word + SCRIPT] == LATIN:
             share = latin_share(plan, room, word)
+            ordinary += share >= _ORDINARY_SHARE
             if share <= WORD_WEIGHT:  # only common words show that there is a sentence
                 share = smaller(share, WORD_WEIGHT // 2)
             weight, heaviest, latin_words = weight + share, larger(heaviest, share), latin_words + 1
     # One common word may be part of a name, as Pro is. Many words are text, however rare.
-    return larger((weight - heaviest) * 5 // 8, (latin_words - _LONGEST_NAME) * WORD_WEIGHT)
+    beyond_a_name = larger(latin_words - _LONGEST_NAME, ordinary - _ORDINARY_IN_A_NAME)
+    return larger((weight - heaviest) * 5 // 8, beyond_a_name * WORD_WEIGHT)
 
 
 @routine

@@ -133,7 +133,7 @@ def weigh(plan: Pointer, room: int, slot: int, ranks: bool) -> tuple[int, float,
         best = final_costs(plan, script, known + spelled, slot + SLOT_TOTALS, room)
         if best == NEVER:
             return _NO_ANSWER
-        lead = either(wanted > 0, _LEAD_A_WORD * unknown, _GLANCE_LEAD * (text[STEP] == TO_LIST))
+        lead = either(wanted > 0, _LEAD_A_WORD * unknown, _GLANCE_LEAD * glance)
         labels, top, total = survey(plan, script, room, best, MARGIN + lead)
         found = 0 if labels else list_languages(plan, script, room, best, MARGIN + lead)
         alone = labels + found == 1
