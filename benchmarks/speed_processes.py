@@ -11,7 +11,7 @@ from statistics import median
 
 from speed_timing import print_table
 
-ROWS = 1_000_000
+ROWS, BYTES = 2_000_000, 300_000_000  # the most that the command is given
 FIRST_ANSWER = """
 import time
 start = time.perf_counter()
@@ -67,21 +67,21 @@ def start():
     print_table(["New process", "Measured"], rows)
 
 
-def numbered(sentences):
-    """ROWS texts, no two equal."""
-    return [f"{text} {row}" for row, text in enumerate(random.Random(0).choices(sentences, k=ROWS))]
-
-
-def detect_command(sentences):
-    with tempfile.TemporaryDirectory() as folder:
-        lines = Path(folder, "lines.txt")
-        lines.write_text("".join(f"{text}\n" for text in numbered(sentences)), "utf-8")
-        times = []
-        for arguments in (("-m", "polyglot_id.cli", "detect"), ("-c", ELDC_LINES)):
-            with lines.open("rb") as stdin:
-                times.append(seconds(python, *arguments, stdin=stdin, stdout=subprocess.DEVNULL))
-        row = ["`polyglot-id detect`", f"{times[0]:.1f} s", times[1] / times[0]]
-        print_table([f"{ROWS:,} sentences", "Time", "Against an eldc loop"], [row])
+def detect_command(scripts):
+    """Each kind of text in all scripts, with a number on each line so that no two are equal."""
+    rows = []
+    for kind in next(iter(scripts.values())):
+        texts = [text for kinds in scripts.values() for text in kinds[kind]]
+        count = min(ROWS, BYTES * len(texts) // sum(len(text.encode()) for text in texts))
+        with tempfile.TemporaryFile("w+", encoding="utf-8") as lines:
+            drawn = random.Random(0).choices(texts, k=count)
+            lines.writelines(f"{text} {row}\n" for row, text in enumerate(drawn))
+            times = []
+            for arguments in (("-m", "polyglot_id.cli", "detect"), ("-c", ELDC_LINES)):
+                lines.seek(0)
+                times.append(seconds(python, *arguments, stdin=lines, stdout=subprocess.DEVNULL))
+        rows.append([f"{count:,} {kind}", f"{times[0]:.1f} s", times[1] / times[0]])
+    print_table(["`polyglot-id detect`", "Time", "Against an eldc loop"], rows)
 
 
 def beside(script, sentences):
@@ -89,5 +89,6 @@ def beside(script, sentences):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "sentences.txt")
         path.write_text("".join(f"{text}\n" for text in sentences), "utf-8")
-        python(Path(__file__).with_name(script), path)
-    print(flush=True)
+        print(
+            python(Path(__file__).with_name(script), path, stdout=subprocess.PIPE, text=True).stdout
+        )

@@ -11,12 +11,14 @@ from io import BufferedIOBase
 from typing import cast
 
 import click
+import numpy as np
+from numpy.typing import NDArray
 
 from polyglot_id.cli.lines import line_batches
 from polyglot_id.cli.options import detector_options
 from polyglot_id.detector import Detector
 from polyglot_id.languages import language_name
-from polyglot_id.results import Detection, Span
+from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Span
 
 
 def _known_encoding(_: click.Context, __: click.Parameter, encoding: str) -> str:
@@ -64,32 +66,40 @@ def command(
     done = 0
     for batch in batches:
         if spans:
-            lines = _several(map(detector.detect_spans, batch), "spans", style, done)
+            shown = "".join(_several(map(detector.detect_spans, batch), "spans", style, done))
         elif top:
-            lines = _several(
-                (detector.rank(text, top) for text in batch), "candidates", style, done
-            )
+            ranked = (detector.rank(text, top) for text in batch)
+            shown = "".join(_several(ranked, "candidates", style, done))
         else:
-            found = detector.detect_batch(batch)
-            columns = found.languages, found.scripts, found.confidences.tolist()
-            lines = (
-                _template(code, script, style) % sure
-                for code, script, sure in zip(*columns, strict=True)
-            )
-        click.echo("".join([f"{line}\n" for line in lines]), nl=False)
+            shown = _lines(detector.detect_batch(batch), style)
+        click.echo(shown, nl=False)
         done += len(batch)
 
 
 @cache
-def _template(language: str, script: str | None, style: str) -> str:
-    """An answer's line, with a `%` place for its confidence."""
+def _opening(language: str, script: str | None, style: str) -> str:
+    """An answer up to its confidence."""
     name = language_name(language)
     if style == "jsonl":
         fields = json.dumps({"language": language, "script": script, "name": name})
-        return fields[:-1].replace("%", "%%") + ', "confidence": %.4f}'
-    if style == "tsv":
-        return f"{language}\t{script or ''}\t{name}\t".replace("%", "%%") + "%.4f"
-    return f"{language} {name} ".replace("%", "%%") + "%.2f"
+        return f'{fields[:-1]}, "confidence": '
+    return f"{language}\t{script or ''}\t{name}\t" if style == "tsv" else f"{language} {name} "
+
+
+@cache
+def _closings(style: str) -> NDArray[np.object_]:
+    """The rest of an answer, for each confidence from 0 to 1 that can be shown."""
+    digits, end = 2 if style == "plain" else 4, "}" * (style == "jsonl")
+    return np.array([f"{n / 10**digits:.{digits}f}{end}" for n in range(10**digits + 1)], object)
+
+
+def _lines(found: Detections, style: str) -> str:
+    """A line for each text. Joining ready-made parts is ten times as quick as formatting."""
+    openings = [_opening(*label[:2], style) for label in (*found.labels, NO_LANGUAGE)]
+    closings, parts = _closings(style), np.full((len(found), 3), "\n", object)
+    parts[:, 0] = np.array(openings, object)[found.indices]
+    parts[:, 1] = closings[np.rint(found.confidences * (len(closings) - 1)).astype(np.intp)]
+    return "".join(parts.ravel().tolist())
 
 
 def _several(
@@ -99,15 +109,17 @@ def _several(
     for number, parts in enumerate(answers, done + 1):
         shown = [_show(part, style) for part in parts]
         if style == "jsonl":
-            yield f'{{"{key}": [{", ".join(shown)}]}}'
+            yield f'{{"{key}": [{", ".join(shown)}]}}\n'
         elif style == "tsv":
-            yield from (f"{number}\t{part}" for part in shown)
+            yield from (f"{number}\t{part}\n" for part in shown)
         else:
-            yield ", ".join(shown)
+            yield ", ".join(shown) + "\n"
 
 
 def _show(part: Detection | Span, style: str) -> str:
-    line = _template(part.language, part.script, style) % part.confidence
+    closings = _closings(style)
+    closing = closings[round(part.confidence * (len(closings) - 1))]
+    line = f"{_opening(part.language, part.script, style)}{closing}"
     if isinstance(part, Detection):
         return line
     if style == "jsonl":

@@ -47,7 +47,6 @@ from polyglot_id.backends.polyglot.room import (
     SPELLED,
     STEP,
     SURPRISES,
-    TO_LIST,
     TO_SUM,
     TO_WEIGH,
     UNKNOWN,
