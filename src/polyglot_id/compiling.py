@@ -1,6 +1,6 @@
 """Make Numba compile the kernels, and load them from its cache, sooner.
 
-These classes only override Numba's steps. If a release renames one, it runs as usual.
+This builds on Numba's inner classes, so pyproject.toml allows only the releases that are tested.
 """
 
 from __future__ import annotations
@@ -42,7 +42,6 @@ class _KernelCode(JITCodeLibrary):
         for function in module.functions:
             if function.linkage == llvm.Linkage.linkonce_odr:
                 function.linkage = llvm.Linkage.internal
-                function.add_function_attribute("alwaysinline")
         options = llvm.create_pipeline_tuning_options(speed_level=2)
         options.loop_unrolling = options.loop_vectorization = options.slp_vectorization = False
         machine = llvm.Target.from_triple(module.triple).create_target_machine()
@@ -109,7 +108,7 @@ def register_routine(function: Any) -> None:
     @cache
     def compiled(arguments: tuple[Any, ...]) -> Any:
         flags = cpu_target.options.parse_as_flags(Flags(), OPTIONS | {"no_cfunc_wrapper": True})
-        flags.no_compile = flags.no_cpython_wrapper = True
+        flags.no_compile = flags.no_cpython_wrapper = flags.forceinline = True
         contexts = cpu_target.typing_context, cpu_target.target_context
         code = _RoutineCode(cpu_target.target_context.codegen(), function.__qualname__)
         return compile_extra(*contexts, function, arguments, None, flags, {}, code, _PlainCompiler)
