@@ -1,6 +1,8 @@
 """Time `detect_records` beside a plain loop over eldc, the fastest other detector.
 
-python benchmarks/records.py RECORDS.jsonl OPENALEX_WORKS.jsonl
+    python benchmarks/records.py RECORDS.jsonl OPENALEX_WORKS.jsonl
+
+The answers are compared with eldc on the titles, and with the flags, with eldc on every field.
 """
 
 import json
@@ -54,7 +56,8 @@ def answers_and_flags(data):
 
 eldc.init()
 DETECTOR = Detector()
-print(f"{'input':34}{'rows':>8}  µs a record, and times as fast as eldc: answers; with flags")
+print("| Input | Records | µs a record | Speed | µs with flags | Speed |")
+print("|---|---:|---:|---:|---:|---:|")
 for path in map(Path, sys.argv[1:]):
     lines = path.read_text("utf-8").rstrip("\n").split("\n")
     for size in sorted({min(len(lines), 100), len(lines)}):  # repeats would sit in the cache
@@ -66,6 +69,6 @@ for path in map(Path, sys.argv[1:]):
         for form, data in forms.items():
             ours = best_time(answers, data), best_time(answers_and_flags, data)
             cells = [
-                f"{1e6 * a / size:7.1f} {b / a:5.2f}x" for a, b in zip(ours, peer, strict=True)
+                f"{1e6 * a / size:.1f} | {b / a:.2f}x" for a, b in zip(ours, peer, strict=True)
             ]
-            print(f"{f'{path.name}, {form}':34}{size:8}  {'; '.join(cells)}")
+            print(f"| {path.name}, {form} | {size:,} | {' | '.join(cells)} |")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import signal
 import sys
 from contextlib import suppress
@@ -102,7 +101,6 @@ def command(
 
 
 def _prepare_process() -> None:
-    gc.freeze()  # else exiting spends 0.1 s walking the objects of the loaded libraries
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so as to clean up
     # A split has a file open for each language, which is more than macOS allows by default.
     with suppress(ImportError, ValueError):

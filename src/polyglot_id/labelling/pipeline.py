@@ -29,7 +29,6 @@ from polyglot_id.tables import Chunk, Table, open_table
 from polyglot_id.tables.columns import fold
 from polyglot_id.tables.table import CHUNK_BYTES
 
-# Enough to keep the threads busy while a Parquet row group, of 16 chunks, is compressed.
 _MOST_WAITING_CHUNKS = 32
 _ROWS_FOR_A_PROCESS = 1024
 
@@ -127,6 +126,8 @@ class _TableRun:
         self._outputs.check_quoting(self._writer)
 
     def _run_on_threads(self, chunks: Iterator[Chunk]) -> None:
+        # Enough to keep two threads busy while a Parquet row group, of 16 chunks, is compressed.
+        most_waiting = min(8 * self._resources.threads, _MOST_WAITING_CHUNKS)
         waiting: deque[Future[None]] = deque()
 
         def write(encoded: Future[Any], before: Future[None] | None) -> None:
@@ -140,7 +141,7 @@ class _TableRun:
                     before = waiting[-1] if waiting else None
                     waiting.append(writing.submit(write, pool.submit(self._encode, chunk), before))
                     is_large = chunk.batch.nbytes > 4 * CHUNK_BYTES
-                    while len(waiting) > (1 if is_large else _MOST_WAITING_CHUNKS):
+                    while len(waiting) > (1 if is_large else most_waiting):
                         waiting.popleft().result()
                 for future in waiting:
                     future.result()
