@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import sys
 import threading
@@ -198,6 +199,17 @@ class TestSpark:
         frame = spark.read.json(str(tmp_path / "works.jsonl"), schema)
         expected = detect_records(works).to_arrow().to_pylist()
         assert self.answers(frame, detect_record_language(frame)) == expected
+
+    def test_the_manuals_snippet(self, spark, texts, works, tmp_path):
+        page = Path(__file__).parents[2] / "docs" / "dataframes-and-clusters.md"
+        snippet = re.search(r"## Spark.*?```python(.*?)```", page.read_text("utf-8"), re.DOTALL)[1]
+        for name, rows in {"posts": {"text": texts}, "works": works}.items():
+            pd.DataFrame(rows).to_parquet(tmp_path / name)
+            snippet = snippet.replace(f'"{name}"', repr(str(tmp_path / name)))
+        names = {"spark": spark, "Detector": Detector}
+        exec(snippet, names)
+        assert names["posts"].first().found.language == "en"
+        assert names["works"].first().found.language == "fr"
 
     def test_spark_reads_its_own_files_after_label(self, spark, label, sentences):
         query = f"select '{sentences['fr']}' as text, timestamp'9999-12-31 00:00:00' as until"
