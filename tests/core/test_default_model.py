@@ -145,23 +145,39 @@ def test_order_and_threads_leave_the_answers_alone():
         assert list(pool.map(detect, texts[:2000])) == [expected[text] for text in texts[:2000]]
 
 
+@given(st.lists(st.tuples(mixed_text, st.sampled_from([1, 1, 5, 300])), max_size=6), st.randoms())
+def test_neighbours_in_a_group_leave_an_answer_alone(drawn, chance):
+    texts = [text * repeats for text, repeats in drawn] + chance.sample(TEXTS, 40)
+    chance.shuffle(texts)
+    assert detect_batch(texts) == [detect(text) for text in texts]
+
+
 class RawBytes(Batch):
-    def __init__(self, data):
-        self.data = data
+    def __init__(self, *rows):
+        self.rows = rows
 
     def __len__(self):
-        return 1
+        return len(self.rows)
 
     def strings(self):
         raise AssertionError("the kernel reads the bytes")
 
     def utf8(self):
-        return Utf8(np.frombuffer(self.data, np.uint8), np.array([0]), np.array([len(self.data)]))
+        offsets = np.cumsum([0, *map(len, self.rows)])
+        return Utf8(np.frombuffer(b"".join(self.rows), np.uint8), offsets[:-1], offsets[1:])
 
 
 @given(st.binary(max_size=300), st.sampled_from([1, 300]))
 def test_bytes_that_are_not_utf8_are_survived(data, repeats):
     assert 0 <= Detector().select(RawBytes(data * repeats))[0].confidence <= 1
+
+
+@pytest.mark.parametrize("unit", [b"\xe4", b"\xe4\xe5\xe6/", "ﷺ㌖".encode(), b"qx zv/ kj "])
+def test_the_fullest_group_spares_its_last_text(unit):
+    """Each unit makes the most of something: words, growth in scrubbing, or spelling."""
+    filler, french = unit * 70_000, SENTENCES["fr"]
+    rows = [*[filler[:1080]] * 30, french.encode(), filler]
+    assert Detector().select(RawBytes(*rows))[30] == detect(french)
 
 
 @given(languages, languages, st.sampled_from([1, 10, 1000]))

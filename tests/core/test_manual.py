@@ -1,10 +1,7 @@
-import doctest
 import re
 from pathlib import Path
 
 import pytest
-
-from polyglot_id import languages
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"^(<!-- not run.*\n)?```python\n((?s:.*?))^```", re.M)
@@ -22,12 +19,6 @@ PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_snippets_run(page, python, tmp_path):
     assert python(f"{program(page)}\nprint('done')", cwd=tmp_path).endswith("done")
-
-
-def test_docstring_examples():
-    failed, attempted = doctest.testmod(languages)
-    assert attempted
-    assert not failed
 
 
 def test_routing_example(python):

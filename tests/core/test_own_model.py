@@ -73,6 +73,9 @@ def test_a_corpus_folder(tmp_path):
     (tmp_path / "sentences/deu_Latn.tsv.xz").write_bytes(lzma.compress(lines.encode()))
     with pytest.raises(DataError, match="swh_Latn"):
         train_on_corpus(tmp_path, progress=False)
+    (tmp_path / "words/swh_Latn.tsv.xz").write_bytes(lzma.compress(b"list\toften\tzuka\n"))
+    with pytest.raises(DataError, match="'often' for a frequency"):
+        train_on_corpus(tmp_path, progress=False)
     word_list = f"list\t1000000\t{' '.join(sentences('made-up', 50))}\n"
     (tmp_path / "words/swh_Latn.tsv.xz").write_bytes(lzma.compress(word_list.encode()))
     train_on_corpus(tmp_path, progress=False).save(tmp_path / "model")

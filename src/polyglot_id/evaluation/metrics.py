@@ -21,8 +21,6 @@ from polyglot_id.evaluation.scores import (
 from polyglot_id.languages import UNDETERMINED, covered_codes, find_tag
 from polyglot_id.results import Detections
 
-__all__ = ["MAIN_LANGUAGES", "Scores", "credited", "f_score", "gold_codes", "score"]
-
 MAIN_LANGUAGES = 11
 """How many of the most frequent languages stay out of `other`, as in the OpenAlex paper."""
 

@@ -29,6 +29,7 @@ ACCENT = 5
 # The kind of a letter is its script. The table's metadata names the rest.
 LATIN, HAN, KANA, HANGUL, GREEK, THAI, LAO, KHMER, MYANMAR = range(8, 17)
 FIXED_SCRIPTS = ("Latn", "Hani", "Kana", "Hang", "Grek", "Thai", "Laoo", "Khmr", "Mymr")
+SHARED_KINDS = {"Hans": HAN, "Hant": HAN, "Jpan": HAN, "Kore": HANGUL}
 KINDS = 256
 
 # The table is one int32 array of four parts, at these offsets.
@@ -49,5 +50,4 @@ TABLE_ADDRESS = TABLE.ctypes.data
 
 def script_kind(name: str) -> int:
     """The kind whose words are scored for a label in the script `name`."""
-    shared = {"Hans": HAN, "Hant": HAN, "Jpan": HAN, "Kore": HANGUL}
-    return shared.get(name) or SCRIPT_NAMES.index(name)
+    return SHARED_KINDS.get(name) or SCRIPT_NAMES.index(name)

@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id.errors import DataError
+from polyglot_id.errors import DataError, unknown_name
 from polyglot_id.inputs import batches
 from polyglot_id.languages import Tag, find_tag
 from polyglot_id.results import Label
-from polyglot_id.text.characters import script_kind
+from polyglot_id.text.characters import SCRIPT_NAMES, SHARED_KINDS, script_kind
 from polyglot_id.text.clean import clean
 from polyglot_id.text.han import han_script
 from polyglot_id.training.polyglot.priors import corpus_prior
@@ -25,6 +25,8 @@ from polyglot_id.training.polyglot.priors import corpus_prior
 # Word lists that serve several labels and are no label of their own.
 _SHARED_LISTS = dict.fromkeys(("bos_Latn", "hrv_Latn", "srp_Latn"), "hbs_Latn")
 _SOME_WORDS = re.compile(r"(?:[^ ]+ ?){1,200}")  # a line of a list can outgrow a text
+_FREQUENCY = re.compile(r"\d+\.?\d*(e[-+]?\d+)?", re.I)
+_SCRIPTS = {*filter(None, SCRIPT_NAMES), *SHARED_KINDS}
 # A user's label gets a model in each script that this share of its texts are in.
 _LEAST_SCRIPT_SHARE = 0.02
 _USER_PRIOR = 4.0  # of the commonest label
@@ -57,6 +59,8 @@ def read_corpus(folder: Path) -> list[Material]:
 
 
 def _read_label(folder: Path, name: str, label: Label) -> Material:
+    if label.script not in _SCRIPTS:
+        raise unknown_name(f"script of {name},", label.script, _SCRIPTS)
     sentences = defaultdict(list)
     for source, sentence in _rows(folder / "sentences" / f"{name}.tsv.xz", 2):
         sentences[source].append(sentence)
@@ -64,6 +68,8 @@ def _read_label(folder: Path, name: str, label: Label) -> Material:
     for stem in filter(None, (name, _SHARED_LISTS.get(name))):
         for source, per_billion, words in _rows(folder / "words" / f"{stem}.tsv.xz", 3):
             lines = (match[0] for match in _SOME_WORDS.finditer(words))
+            if not _FREQUENCY.fullmatch(per_billion) or not float(per_billion):
+                raise DataError(f"words/{stem}.tsv.xz has {per_billion!r} for a frequency above 0.")
             frequency = float(per_billion) / 1e9
             lists[source if stem == name else "shared"] += [(line, frequency) for line in lines]
     if not sentences and not lists:
