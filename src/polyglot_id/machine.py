@@ -93,22 +93,18 @@ def prefetch(builder: Any, address: Any) -> None:
     call(builder, "llvm.prefetch.p0", ir.VoidType(), place, I32(0), I32(3), I32(1))
 
 
-def _block(builder: Any, address: Any, set_bits: Any) -> Any:
-    return builder.or_(read(builder, address, _BLOCK), repeat(builder, set_bits, _BLOCK))
-
-
-@operation(INT(INT, INT, INT, INT))
-def bytes_between(builder: Any, address: Any, low: Any, high: Any, set_bits: Any) -> Any:
-    """The bytes that lie from `low` to `high`, once `set_bits` are set in them."""
-    above = builder.sub(_block(builder, address, set_bits), repeat(builder, low, _BLOCK))
+@operation(INT(INT, INT, INT))
+def bytes_between(builder: Any, address: Any, low: Any, high: Any) -> Any:
+    """The bytes of a block that lie from `low` to `high`."""
+    above = builder.sub(read(builder, address, _BLOCK), repeat(builder, low, _BLOCK))
     span = repeat(builder, builder.sub(high, low), _BLOCK)
     return as_bits(builder, builder.icmp_unsigned("<=", above, span))
 
 
-@operation(INT(INT, INT, INT))
-def bytes_alike(builder: Any, address: Any, other: Any, set_bits: Any) -> Any:
-    """The bytes that are the same in two blocks, once `set_bits` are set in them."""
-    left, right = _block(builder, address, set_bits), _block(builder, other, set_bits)
+@operation(INT(INT, INT))
+def bytes_alike(builder: Any, address: Any, other: Any) -> Any:
+    """The bytes that are the same in two blocks."""
+    left, right = read(builder, address, _BLOCK), read(builder, other, _BLOCK)
     return as_bits(builder, builder.icmp_unsigned("==", left, right))
 
 

@@ -61,8 +61,6 @@ from polyglot_id.text.utf8 import read_code, write_code
     FIRST_WORD,  # where in WORDS those that end in this block start
 ) = range(7)
 
-_LOWER_CASE = 0x20
-
 # Each of these may be part of a link, a tag or code: anywhere, before a letter, or after one.
 _markup = bytes_among(b"@#_\\={}<&/")
 _joiners = bytes_among(b".:")
@@ -102,15 +100,25 @@ def _decode(builder: Any, block: Any, out: Any) -> None:
     write(builder, out, builder.select(*choices[0], builder.select(*choices[1], each(ord("A")))))
 
 
+@operation(types.void(INT))
+def _lower_ascii(builder: Any, block: Any) -> None:
+    vector = ir.VectorType(I8, BLOCK_BYTES)
+    raw = read(builder, block, vector)
+    from_a = builder.sub(raw, vector([ord("A")] * BLOCK_BYTES))
+    is_capital = builder.icmp_unsigned("<", from_a, vector([26] * BLOCK_BYTES))
+    case = builder.select(is_capital, vector([0x20] * BLOCK_BYTES), vector(None))
+    write(builder, block, builder.or_(raw, case))
+
+
 @routine
 def fold_letters(room: int, start: int, end: int, table: Pointer) -> None:
-    """Outside ASCII, put FOLDED in lower case and write each byte's kind to KINDS."""
+    """Put FOLDED in lower case and, outside ASCII, write each byte's kind to KINDS."""
     codes, previous = pointer(room + CODES, np.uint16), 0
     fill_block(room + KINDS + start, 0)
     while start < end:
         block, kinds, composing = room + FOLDED + start, room + KINDS + start, 0
         fill_block(kinds + BLOCK_BYTES, 0)
-        leads = bytes_between(block, 0xC0, 0xFF, 0)
+        leads = bytes_between(block, 0xC0, 0xFF)
         if leads:
             _decode(block, room + CODES)
         while leads:
@@ -125,6 +133,7 @@ def fold_letters(room: int, start: int, end: int, table: Pointer) -> None:
                 composing |= widen(composes & (byte(block, bit - 1) > 0x7F)) << bit
             pointer(kinds + bit, np.int32)[0] = (entry >> KIND_SHIFT) * 0x01010101
             previous = entry
+        _lower_ascii(block)
         marks_at(room, start)[SUSPECTS] = composing
         start += BLOCK_BYTES
 
@@ -139,27 +148,27 @@ def mark_blocks(room: int, start: int, end: int) -> None:
     while start < end:
         block, kinds, marks = room + FOLDED + start, room + KINDS + start, marks_at(room, start)
         letters, high = (
-            bytes_between(block, 0x61, 0x7A, _LOWER_CASE),
-            bytes_between(block, 0x80, 0xFF, 0),
+            bytes_between(block, 0x61, 0x7A),
+            bytes_between(block, 0x80, 0xFF),
         )
         latin = letters | high & _latin_kinds(kinds)
-        other = high & bytes_between(kinds, LATIN + 1, 0xFF, 0)
+        other = high & bytes_between(kinds, LATIN + 1, 0xFF)
         after_latin, after_other = shifted(latin, was_latin, 1), shifted(other, was_other, 1)
-        breaks = ~bytes_alike(kinds, kinds - 1, 0)
-        breaks |= bytes_between(block, 0xC0, 0xFF, 0) & _lone_kinds(kinds)
+        breaks = ~bytes_alike(kinds, kinds - 1)
+        breaks |= bytes_between(block, 0xC0, 0xFF) & _lone_kinds(kinds)
         marks[STARTS] = latin & ~after_latin | other & (~after_other | breaks)
         marks[ENDS] = after_latin & ~latin | after_other & (~other | breaks)
         marks[AFTER_OTHER] = after_other
         marks[APOSTROPHES] = _apostrophes(block) | high & _apostrophe_kinds(kinds)
 
-        joiners, digits = _joiners(block), bytes_between(block, 0x30, 0x39, 0)
-        doubled = bytes_alike(block, block - 1, _LOWER_CASE)
+        joiners, digits = _joiners(block), bytes_between(block, 0x30, 0x39)
+        doubled = bytes_alike(block, block - 1)
         odd = shifted(joiners, was_joiners, 2) & shifted(letters, was_letters, 1)
         odd |= doubled & shifted(doubled, was_doubled, 1) | shifted(digits, was_digits, 1)
         suspects = _markup(block) | letters & odd | after_latin & (digits | _brackets(block))
-        tripled = bytes_alike(block, block - 2, 0) & bytes_alike(block, block - 4, 0)
-        tripled |= bytes_alike(block, block - 3, 0) & bytes_alike(block, block - 6, 0)
-        last_bytes = (latin | other) & ~bytes_between(block + 1, 0x80, 0xBF, 0)
+        tripled = bytes_alike(block, block - 2) & bytes_alike(block, block - 4)
+        tripled |= bytes_alike(block, block - 3) & bytes_alike(block, block - 6)
+        last_bytes = (latin | other) & ~bytes_between(block + 1, 0x80, 0xBF)
         marks[SUSPECTS] |= suspects | high & (_rewritten_kinds(kinds) | tripled & last_bytes)
         was_latin, was_other, was_letters = latin, other, letters
         was_joiners, was_digits, was_doubled = joiners, digits, doubled
@@ -171,5 +180,5 @@ def suspect_controls(room: int, size: int) -> None:
     """Mark control characters for scrubbing too, in the first `size` bytes."""
     for start in range(0, size, BLOCK_BYTES):
         block, kinds = room + FOLDED + start, room + KINDS + start
-        wide = bytes_between(block, 0x80, 0xFF, 0) & bytes_between(kinds, CONTROL, CONTROL, 0)
-        marks_at(room, start)[SUSPECTS] |= bytes_between(block, 0, 0x1F, 0) | _deletes(block) | wide
+        wide = bytes_between(block, 0x80, 0xFF) & bytes_between(kinds, CONTROL, CONTROL)
+        marks_at(room, start)[SUSPECTS] |= bytes_between(block, 0, 0x1F) | _deletes(block) | wide

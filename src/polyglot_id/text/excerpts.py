@@ -45,7 +45,7 @@ def _offset_of(text: int, size: int, before: Pointer, character: int, block: int
         block += 1
     at, seen = block * BLOCK_BYTES, before[block]
     if size - at >= BLOCK_BYTES:
-        starts = ~bytes_between(text + at, 0x80, 0xBF, 0)
+        starts = ~bytes_between(text + at, 0x80, 0xBF)
         for _ in range(character - seen):
             starts = without_lowest_bit(starts)
         return at + lowest_bit(starts)
@@ -61,7 +61,7 @@ def _spread(data: NDArray[np.uint8], before: NDArray[np.int64], out: NDArray[np.
     text, size, characters = start_of(data), len(data), 0
     for block in range(len(before) - 1):  # count the characters before each
         before[block] = characters
-        characters += count_bits(~bytes_between(text + BLOCK_BYTES * block, 0x80, 0xBF, 0))
+        characters += count_bits(~bytes_between(text + BLOCK_BYTES * block, 0x80, 0xBF))
     before[-1] = characters
     for at in range(size & -BLOCK_BYTES, size):
         characters += byte(text, at) & 0xC0 != 0x80

@@ -32,7 +32,7 @@ _markup = bytes_among(b"<=>{")
 @routine
 def _next_break(text: int, at: int, size: int) -> int:
     """The next space if one is near, or else the next start of a character."""
-    spaces = bytes_between(text + smaller(at, size - BLOCK_BYTES), 0, _SPACE, 0)
+    spaces = bytes_between(text + smaller(at, size - BLOCK_BYTES), 0, _SPACE)
     spaces = spaces >> larger(at - size + BLOCK_BYTES, 0) if at < size else 0
     if lowest_bit(spaces) <= _LONGEST_SEEK:
         place: int = at + lowest_bit(spaces)

@@ -52,41 +52,38 @@ from polyglot_id.text.utf8 import read_code
 FIELDS = 5
 
 _SEEDS = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D
-_LOWER_CASE, _SPACE = 0x2020202020202020, 0x20
+_SPACE = 0x20
+
+
+@operation(INT(INT, INT))
+def _mix(builder: Any, low: Any, high: Any) -> Any:
+    """The two halves of a 128-bit product: every bit then depends on every other."""
+    factors = builder.xor(low, I64(_SEEDS[0])), high
+    whole = builder.mul(*(builder.zext(factor, I128) for factor in factors))
+    return builder.trunc(builder.xor(whole, builder.lshr(whole, I128(64))), I64)
 
 
 @operation(INT(INT, INT, INT))
-def _mix(builder: Any, key: Any, address: Any, count: Any) -> Any:
-    """Fold up to 16 bytes of a word into `key`, with ASCII in lower case."""
+def _eight_of(builder: Any, address: Any, count: Any, skip: Any) -> Any:
+    """Eight bytes from `skip` on. Those past `count`, which is at most 16, are zeros."""
     masks = cgutils.make_bytearray(b"\xff" * 16 + bytes(16))
-    masks = cgutils.global_constant(builder, builder.module.get_unique_name("masks"), masks)
-    mask = builder.sub(builder.ptrtoint(masks, I64), count)
-    halves = []
-    for skip in (0, 8):
-        raw = read(builder, builder.add(address, I64(skip)), I64)
-        case = builder.and_(builder.lshr(builder.not_(raw), I64(2)), I64(_LOWER_CASE))
-        inside = read(builder, builder.add(mask, I64(16 + skip)), I64)
-        halves.append(builder.and_(builder.or_(raw, case), inside))
-    low, high = halves
-    # The two halves of the 128-bit product: every bit then depends on every other.
-    factors = builder.xor(low, I64(_SEEDS[0])), builder.xor(high, key)
-    whole = builder.mul(*(builder.zext(factor, I128) for factor in factors))
-    return builder.trunc(builder.xor(whole, builder.lshr(whole, I128(64))), I64)
+    masks = builder.module.globals.get("masks") or cgutils.global_constant(builder, "masks", masks)
+    mask = builder.sub(builder.add(builder.ptrtoint(masks, I64), I64(16)), count)
+    raw, inside = (read(builder, builder.add(start, skip), I64) for start in (address, mask))
+    return builder.and_(raw, inside)
 
 
 @routine
 def word_key(room: int, words: Pointer, word: int) -> int:
     """The hash of a word in lower case."""
-    at, end, key = (
-        room + FOLDED + words[word + START],
-        room + FOLDED + words[word + LETTERS_END],
-        _SEEDS[1],
-    )
+    at, left = room + FOLDED + words[word + START], words[word + LETTERS_END] - words[word + START]
+    key = _SEEDS[1]
     while True:
-        key = _mix(key, at, smaller(end - at, 16))
-        at += 16
-        if at >= end:
-            return key if words[word + END] == words[word + LETTERS_END] else _mix(key, room, 0)
+        count = smaller(left, 16)
+        key = _mix(_eight_of(at, count, 0), _eight_of(at, count, 8) ^ key)
+        at, left = at + 16, left - 16
+        if left <= 0:
+            return either(words[word + END] == words[word + LETTERS_END], key, _mix(0, key))
 
 
 @routine
