@@ -24,6 +24,8 @@ def sentence_spans(
 
 def joined(spans: Iterable[Span]) -> Spans:
     """Join neighbours that have the same language and script."""
+    if type(spans) is list and len(spans) < 2:
+        return Spans(spans)
     merged = Spans()
     for span in spans:
         if merged and merged[-1].language == span.language and merged[-1].script == span.script:

@@ -9,9 +9,7 @@ from polyglot_id.jit import Pointer, kernel, pointer, routine, start_of
 from polyglot_id.machine import (
     BLOCK_BYTES,
     byte,
-    bytes_between,
     copy_bytes,
-    count_bits,
     either,
     lowest_bit,
     smaller,
@@ -24,6 +22,7 @@ from polyglot_id.text.batch import (
     excerpt,
     excerpt_parts,
 )
+from polyglot_id.text.utf8 import character_starts, count_characters
 
 _parts = routine(excerpt_parts)
 _SPACE = 0x20
@@ -45,7 +44,7 @@ def _offset_of(text: int, size: int, before: Pointer, character: int, block: int
         block += 1
     at, seen = block * BLOCK_BYTES, before[block]
     if size - at >= BLOCK_BYTES:
-        starts = ~bytes_between(text + at, 0x80, 0xBF)
+        starts = character_starts(text + at)
         for _ in range(character - seen):
             starts = without_lowest_bit(starts)
         return at + lowest_bit(starts)
@@ -59,12 +58,9 @@ def _offset_of(text: int, size: int, before: Pointer, character: int, block: int
 def _spread(data: NDArray[np.uint8], before: NDArray[np.int64], out: NDArray[np.uint8]) -> int:
     """Write the parts to `out` and return their size, or 0 if the text has few characters."""
     text, size, characters = start_of(data), len(data), 0
-    for block in range(len(before) - 1):  # count the characters before each
-        before[block] = characters
-        characters += count_bits(~bytes_between(text + BLOCK_BYTES * block, 0x80, 0xBF))
-    before[-1] = characters
-    for at in range(size & -BLOCK_BYTES, size):
-        characters += byte(text, at) & 0xC0 != 0x80
+    for block in range(len(before)):  # count the characters before each
+        before[block], at = characters, BLOCK_BYTES * block
+        characters += count_characters(text + at, smaller(size - at, BLOCK_BYTES))
     if characters <= MAX_CHARACTERS:
         return 0
     count, length, step = _parts(characters, EXCERPT_CHARACTERS)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from polyglot_id.jit import pointer, routine
-from polyglot_id.machine import byte
+from polyglot_id.machine import BLOCK_BYTES, byte, bytes_between, count_bits
 
 
 @routine
@@ -43,3 +43,20 @@ def write_code(text: int, at: int, code: int) -> int:
         at += 1
     out[at + 1], out[at + 2] = 0x80 | code >> 6 & 0x3F, 0x80 | code & 0x3F
     return at + 3
+
+
+@routine
+def character_starts(block: int) -> int:
+    """A bit for each byte of a block that starts a character."""
+    starts: int = ~bytes_between(block, 0x80, 0xBF)
+    return starts
+
+
+@routine
+def count_characters(text: int, size: int) -> int:
+    at = count = 0
+    while at + BLOCK_BYTES <= size:
+        count, at = count + count_bits(character_starts(text + at)), at + BLOCK_BYTES
+    for rest in range(at, size):
+        count += byte(text, rest) & 0xC0 != 0x80
+    return count

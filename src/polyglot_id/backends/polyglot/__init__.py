@@ -31,6 +31,7 @@ from polyglot_id.weights import ModelSource, find_file
 BUNDLED = Path(__file__).parents[2] / "data" / "polyglot.safetensors"
 
 _BREAKS = ("\n", ". ", "。", " ")
+_new = tuple.__new__  # twice as quick as a named tuple's own
 _SPAN = struct.Struct("3qd")
 
 
@@ -97,9 +98,11 @@ class KernelSelector(Selector):
     def spans(self, text: str) -> list[Span]:
         spans, memory = [], room.memory
         for offset, block in _blocks(text) if len(text) > BLOCK_CHARACTERS else ((0, text),):
-            count = find_spans()(self._address, room.address, encode(block))
+            count = find_spans()(
+                self._address, room.address, block.encode("utf-8", "surrogatepass")
+            )
             for place in range(SPANS, SPANS + count * _SPAN.size, _SPAN.size):
                 start, end, label, sure = _SPAN.unpack_from(memory, place)
                 language, script, _ = self._answers[label]
-                spans.append(Span(offset + start, offset + end, language, script, sure))
+                spans.append(_new(Span, (offset + start, offset + end, language, script, sure)))
         return spans

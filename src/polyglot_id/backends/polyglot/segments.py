@@ -30,7 +30,7 @@ from polyglot_id.backends.polyglot.score import (
 )
 from polyglot_id.backends.polyglot.switches import split_by_label, split_by_script
 from polyglot_id.jit import Pointer, pointer, routine, start_of, text_kernel
-from polyglot_id.machine import byte, float_bits, is_among, smaller, widen
+from polyglot_id.machine import float_bits, is_among, larger, smaller, widen
 from polyglot_id.results import NO_LABEL
 from polyglot_id.text.characters import KIND_SHIFT, LAST_CODE, SEPARATOR
 from polyglot_id.text.reader import (
@@ -42,7 +42,7 @@ from polyglot_id.text.reader import (
     read_text,
 )
 from polyglot_id.text.room import FOLDED, WORDS
-from polyglot_id.text.utf8 import read_code
+from polyglot_id.text.utf8 import count_characters, read_code
 from polyglot_id.text.words import END, FIELDS, SCRIPT, START
 
 BLOCK_CHARACTERS = 8192
@@ -96,9 +96,8 @@ def _to_characters(text: int, size: int, table: Pointer, spans: Pointer, count: 
             characters += 1
             if not _is_punctuation(table, code):
                 start = characters
-        while at < spans[span + 1]:
-            characters += byte(text, at) & 0xC0 != 0x80
-            at += 1
+        characters += count_characters(text + at, spans[span + 1] - at)
+        at = larger(at, spans[span + 1])
         while at < size:
             code, after = read_code(text, at, size)
             spaced = (
