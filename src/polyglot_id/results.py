@@ -268,6 +268,8 @@ class Span(NamedTuple):
 class Spans(list[Span]):
     """The spans of one text, in order and without overlap."""
 
+    __slots__ = ()
+
     @property
     def shares(self) -> dict[str, float]:
         """Each language's share of the characters in the spans, largest first."""
