@@ -1,5 +1,6 @@
 """Timing and tables for speed.py."""
 
+import gc
 import random
 import time
 from statistics import median
@@ -20,6 +21,7 @@ def race(racers, texts, rounds=7):
             prepare, run = racer if isinstance(racer, tuple) else (list, racer)
             # The first turn is short, and is there to compile and load.
             fresh = prepare([text.decode() for text in encoded[: None if turn else 20]])
+            gc.freeze()  # a racer pays for collecting its own objects, not the benchmark's
             start = time.thread_time()
             run(fresh)
             times[name].append((time.thread_time() - start) * 1e6 / len(encoded))

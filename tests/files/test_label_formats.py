@@ -306,3 +306,9 @@ def test_records_with_their_own_column_names(label, sentences):
     assert "--title-column" in label("in.tsv --records -o out.tsv", fails=True).stderr
     label("in.tsv --records -o out.tsv --title-column ti --abstract-column ab")
     assert csv_rows("out.tsv", delimiter="\t")[1][2::2] == ["de", "false"]
+
+
+def test_a_date_that_python_lacks_is_refused(label):
+    dates = pa.array([[9_999_999]], pa.list_(pa.int32())).cast(pa.list_(pa.date32()))
+    pq.write_table(pa.table({"text": ["hello there"], "dates": dates}), "in.parquet")
+    assert "years 1 to 9999" in label("in.parquet -o out.jsonl", fails=True).output

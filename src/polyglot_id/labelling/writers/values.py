@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyglot_id import arrays
+from polyglot_id.errors import DataError
 from polyglot_id.inputs.arrow import holds_strings
 from polyglot_id.labelling.writers.base import concatenate
 
@@ -31,9 +32,15 @@ def rounded(added: pa.RecordBatch) -> pa.RecordBatch:
 def python_values(column: pa.Array) -> list[Any]:
     maps = "strict" if "map<" in str(column.type) else None  # asking for it is slow
     try:
-        values: list[Any] = column.to_pylist(maps_as_pydicts=maps)
-    except (KeyError, TypeError):  # an object can't hold these keys, so they stay in pairs
-        values = column.to_pylist()
+        try:
+            values: list[Any] = column.to_pylist(maps_as_pydicts=maps)
+        except (KeyError, TypeError):  # an object can't hold these keys, so they stay in pairs
+            values = column.to_pylist()
+    except OverflowError as error:
+        raise DataError(
+            f"A column of {column.type} has a date outside the years 1 to 9999. "
+            "Write Parquet, which keeps it."
+        ) from error
     return values
 
 
