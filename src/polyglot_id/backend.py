@@ -44,9 +44,9 @@ class Selector(ABC):
         """The best language of one text. Override it if there is a quicker way."""
         return self.select(StringBatch([text]), 1)[0]
 
-    def rank_one(self, text: str, k: int) -> Iterable[Detection]:
-        """Likewise, the `k` best."""
-        return self.select(StringBatch([text]), k)
+    def rank_one(self, text: str, k: int) -> list[Detection]:
+        """Likewise, up to `k` of the best, and no `und`."""
+        return list(filter(None, self.select(StringBatch([text]), k)))
 
     def spans(self, text: str) -> Iterable[Span] | None:
         """The spans of a text of any length, or None to get them sentence by sentence.

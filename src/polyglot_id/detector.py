@@ -147,11 +147,14 @@ class Detector:
 
     def rank(self, text: str | None, k: int = 5) -> list[Detection]:
         """Up to `k` candidates, best first. Just `und` if none reaches `min_confidence`."""
-        if not (isinstance(k, Integral) and k >= 1):
+        if not (isinstance(k, (int, Integral)) and k >= 1):  # int is the quicker to check
             raise ValueError(f"k must be a whole number from 1 up, not {k!r}.")
-        ranked = self._selector.rank_one(excerpt(as_text(text)), min(k, len(self._languages)))
-        least = self._min_confidence
-        return [found for found in ranked if found and found.confidence >= least] or [NO_ANSWER]
+        if type(text) is not str or len(text) > MAX_CHARACTERS:
+            text = excerpt(as_text(text))
+        ranked = self._selector.rank_one(text, min(int(k), len(self._languages)))
+        if self._min_confidence:
+            ranked = [found for found in ranked if found.confidence >= self._min_confidence]
+        return ranked or [NO_ANSWER]
 
     def detect_batch(self, texts: Iterable[str | None]) -> Detections:
         """The language of each text, in order. Far quicker than `detect` in a loop."""

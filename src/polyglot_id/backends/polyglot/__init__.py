@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import chain, starmap
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ from polyglot_id.backends.polyglot.room import (
 from polyglot_id.backends.polyglot.segments import BLOCK_CHARACTERS, find_spans
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.policy import Policy
-from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Span
+from polyglot_id.results import NO_LABEL, NO_LANGUAGE, Detection, Detections, Span
 from polyglot_id.text.batch import Batch, encode
 from polyglot_id.text.pages import blank_tags
 from polyglot_id.weights import ModelSource, find_file
@@ -38,6 +39,11 @@ _SPAN = struct.Struct("3qd")
 @cache
 def _bundled_model() -> Model:
     return Model.load(BUNDLED, shared=True)
+
+
+@cache
+def _ranking(k: int) -> struct.Struct:
+    return struct.Struct(f"={k}i{RANKED_CONFIDENCES - RANKED_LABELS - 4 * k}x{k}d")
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:
@@ -88,21 +94,30 @@ class KernelSelector(Selector):
         label, confidence = self._classify_one(self._address, room.address, 1, utf8)
         return Detection(self._answers[label], confidence)
 
-    def rank_one(self, text: str, k: int) -> Iterable[Detection]:
+    def rank_one(self, text: str, k: int) -> list[Detection]:
         k = min(k, MAX_LABELS)
         self._classify_one(self._address, room.address, k, encode(text))
-        labels = struct.unpack_from(f"{k}i", room.memory, RANKED_LABELS)
-        confidences = struct.unpack_from(f"{k}d", room.memory, RANKED_CONFIDENCES)
-        return map(Detection, map(self._answers.__getitem__, labels), confidences)
+        ranking = _ranking(k).unpack_from(room.memory, RANKED_LABELS)
+        return [
+            Detection(self._answers[label], confidence)
+            for label, confidence in zip(ranking, ranking[k:], strict=False)
+            if label != NO_LABEL
+        ]
 
     def spans(self, text: str) -> list[Span]:
-        spans, memory = [], room.memory
-        for offset, block in _blocks(text) if len(text) > BLOCK_CHARACTERS else ((0, text),):
-            count = find_spans()(
-                self._address, room.address, block.encode("utf-8", "surrogatepass")
-            )
-            for place in range(SPANS, SPANS + count * _SPAN.size, _SPAN.size):
-                start, end, label, sure = _SPAN.unpack_from(memory, place)
-                language, script, _ = self._answers[label]
-                spans.append(_new(Span, (offset + start, offset + end, language, script, sure)))
+        if len(text) <= BLOCK_CHARACTERS:
+            return self._block_spans(0, text)
+        return list(chain.from_iterable(starmap(self._block_spans, _blocks(text))))
+
+    def _block_spans(self, offset: int, block: str) -> list[Span]:
+        count = find_spans()(
+            self._address, room.address, offset, block.encode("utf-8", "surrogatepass")
+        )
+        spans: list[Span] = []
+        place = SPANS
+        while len(spans) < count:
+            start, end, label, sure = _SPAN.unpack_from(room.memory, place)
+            language, script, _ = self._answers[label]
+            spans.append(_new(Span, (start, end, language, script, sure)))
+            place += _SPAN.size
         return spans

@@ -81,28 +81,33 @@ def weight_of(plan: Pointer, script: Pointer, room: int, column: int, best: int)
 
 
 @routine
+def _ranked(weight: float, number: int) -> int:
+    """Orders weights and ends in 255 less their number, for a maximum with no branch."""
+    return float_bits(weight) & -256 | 255 - number
+
+
+@routine
 def survey(
     plan: Pointer, script: Pointer, room: int, best: int, reach: int
 ) -> tuple[int, int, float]:
     """Of the labels within `reach`: their number, the likeliest column and their total weight.
 
-    The number is 0 if any is ruled out or shares its language, and so needs `list_languages`.
+    The number is 0 if one that is ruled out or shares its language could change the answer.
     """
-    count = special = top = 0
-    total = 0.0
+    count = top = 0
+    total, special = 0.0, False
+    within = pointer(plan[SPECIAL] + 8 * script[FIRST_COLUMN], np.int64)
     for first in range(0, script[WIDTH], 2 * LANES):
         columns = _columns_below(room, first, best + reach)
         count += count_bits(columns)
-        special |= (
-            columns & pointer(plan[SPECIAL] + (script[FIRST_COLUMN] + first >> 3), np.int64)[0]
-        )
         while columns:
             column = first + lowest_bit(columns)
             columns = without_lowest_bit(columns)
             weight = weight_of(plan, script, room, column, best)
             total += weight
-            top = larger(top, float_bits(weight) & -256 | 255 - column)  # no branch to miss
-    return either(special == 0, count, 0), 255 - (top & 255), total
+            top = larger(top, _ranked(weight, column))
+            special |= pointer(room + COSTS, np.uint16)[column] - best < within[column]
+    return either(special, 0, count), 255 - (top & 255), total
 
 
 @routine
@@ -124,8 +129,9 @@ def list_languages(plan: Pointer, script: Pointer, room: int, best: int, reach: 
             weight = weight_of(plan, script, room, column, best)
             if weight > candidates[at + _WEIGHT]:
                 candidates[at + _COLUMN], candidates[at + _WEIGHT] = place, weight
-            if pointer(room + COSTS, np.uint16)[column] - best < MARGIN:
-                candidates[at + _MASS] += weight
+            candidates[at + _MASS] += weight * (
+                pointer(room + COSTS, np.uint16)[column] - best < MARGIN
+            )
             candidates[at + _FAR_MASS] += weight
     return at // _CANDIDATE_FIELDS + 1
 
@@ -135,21 +141,20 @@ def fit_far_masses(room: int, count: int, spare: float) -> None:
     """Candidates past the margin are no part of the total, so they share what doubt leaves."""
     candidates, far = pointer(room + CANDIDATES, np.float64), 0.0
     for at in range(0, count * _CANDIDATE_FIELDS, _CANDIDATE_FIELDS):
-        far += 0.0 if candidates[at + _MASS] else candidates[at + _FAR_MASS]
+        far += candidates[at + _FAR_MASS] * (candidates[at + _MASS] == 0)
+    share = 1 / (1 + far / spare) if far else 0.0
     for at in range(0, count * _CANDIDATE_FIELDS, _CANDIDATE_FIELDS):
-        candidates[at + _FAR_MASS] /= 1 + far / spare
+        candidates[at + _MASS] += candidates[at + _FAR_MASS] * share * (candidates[at + _MASS] == 0)
 
 
 @routine
 def take_best(plan: Pointer, room: int, count: int) -> tuple[int, float]:
     """Remove the best candidate from the list. Returns its label and mass."""
-    candidates = pointer(room + CANDIDATES, np.float64)
-    best, best_mass = -1, 0.0
-    for at in range(0, count * _CANDIDATE_FIELDS, _CANDIDATE_FIELDS):
-        mass = candidates[at + _MASS] if candidates[at + _MASS] else candidates[at + _FAR_MASS]
-        if mass > best_mass:
-            best, best_mass = at, mass
-    if best < 0:
+    candidates, top = pointer(room + CANDIDATES, np.float64), 0
+    for number in range(count):
+        top = larger(top, _ranked(candidates[_CANDIDATE_FIELDS * number + _MASS], number))
+    if top < 256:
         return NO_LABEL, 0.0
-    candidates[best + _MASS] = candidates[best + _FAR_MASS] = 0
-    return pointer(plan[LABELS], np.int64)[int(candidates[best + _COLUMN])], best_mass
+    best = _CANDIDATE_FIELDS * (255 - (top & 255))
+    mass, candidates[best + _MASS] = candidates[best + _MASS], 0
+    return pointer(plan[LABELS], np.int64)[int(candidates[best + _COLUMN])], mass

@@ -23,7 +23,7 @@ from polyglot_id.text import characters
     SCRIPTS,  # int64: a record for each kind of character
     PRIOR_COSTS,  # uint16 by column: the prior and the user's odds; NEVER for padding
     BLOCKED,  # uint16 by column: NEVER if it may not be the answer, else 0
-    SPECIAL,  # a bit by column: whether it is blocked, or its language has another label
+    SPECIAL,  # int64 by column: the cost behind the best within which it needs `list_languages`
     LABELS,  # int64 by column
     LANGUAGES,  # int64 by column
     ROUNDINGS,  # float64 by column: the odds that rounding its prior cost lost
@@ -49,11 +49,11 @@ class Plan:
         self.labels: list[Label] = []
         scripts = np.zeros((characters.KINDS, layout.SCRIPT_FIELDS), np.int64)
         widths = [layout.row_width(len(script.labels)) for script in model.scripts]
-        columns = sum(widths) + 2 * layout.LANES  # kernels read two vectors at a time
+        columns = sum(widths)
         prior_costs, blocked = np.full((2, columns), NEVER, np.uint16)
         indices, languages = np.full((2, columns), NO_LABEL, np.int64)
         roundings, habits = np.zeros(columns), np.zeros((columns, HABIT_FIELDS))
-        special = np.zeros(columns, np.bool_)
+        special = np.full(columns, -NEVER, np.int64)
         for script, first, width in zip(
             model.scripts, np.cumsum([0, *widths]), widths, strict=False
         ):
@@ -81,7 +81,9 @@ class Plan:
                     self.labels.append(Label(label.language, label.script, backend))
                 if label.language == UNDETERMINED or policy.permits(label.language):
                     blocked[column] = 0
-            special[own] = (blocked[own] != 0) | (siblings[languages[own]] > 1)
+            # Further behind than this, all of a language's labels together can't win.
+            near = np.where(siblings > 1, STEPS_PER_NAT * np.log(siblings) + 3, -NEVER)
+            special[own] = np.where(blocked[own], NEVER, near[languages[own]])
 
         settings = model.settings
         damping = np.maximum(np.arange(MAX_WORDS + 1), 1) ** -float(settings.damping)
@@ -91,7 +93,7 @@ class Plan:
             scripts,
             prior_costs,
             blocked,
-            np.packbits(special, bitorder="little"),
+            special,
             indices,
             languages,
             roundings,

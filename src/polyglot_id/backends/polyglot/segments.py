@@ -86,9 +86,14 @@ def _is_punctuation(table: Pointer, code: int) -> bool:
 
 
 @routine
-def _to_characters(text: int, size: int, table: Pointer, spans: Pointer, count: int) -> None:
-    """Widen each span over the punctuation that it touches, and count in characters."""
-    at = characters = 0
+def _to_characters(
+    text: int, size: int, table: Pointer, spans: Pointer, count: int, offset: int
+) -> None:
+    """Widen each span over the punctuation that it touches, and count in characters.
+
+    `offset` of those come before the text.
+    """
+    at, characters = 0, offset
     for span in range(0, count * SPAN_FIELDS, SPAN_FIELDS):
         start = characters
         while at < spans[span]:
@@ -110,7 +115,7 @@ def _to_characters(text: int, size: int, table: Pointer, spans: Pointer, count: 
 
 
 @text_kernel
-def find_spans(plan_address: int, room: int, utf8: bytes) -> int:
+def find_spans(plan_address: int, room: int, offset: int, utf8: bytes) -> int:
     """Write the spans of a text to SPANS and return their number. Neighbours may agree."""
     plan = pointer(plan_address, np.int64)
     table = pointer(plan[CHARACTERS], np.int32)
@@ -145,5 +150,5 @@ def find_spans(plan_address: int, room: int, utf8: bytes) -> int:
             spans[span + 1] = origins[end] if scrubbed else end
             spans[span + 2], spans[span + 3] = label, float_bits(confidence)
             written += 1
-    _to_characters(start_of(utf8), len(utf8), table, spans, written)
+    _to_characters(start_of(utf8), len(utf8), table, spans, written, offset)
     return written

@@ -143,7 +143,9 @@ def _look_up(script: Pointer, positions: int, room: int) -> int:
 
     postings = script[POSTINGS] - 2 * POSTINGS_PER_UNIT * row_count
     for number in range(found):
-        prefetch(postings + 2 * POSTINGS_PER_UNIT * (lists[number] >> 16))
+        place = postings + 2 * POSTINGS_PER_UNIT * (lists[number] >> 16)
+        prefetch(place)
+        prefetch(place + 2 * LANES - 1)
     width, first_row = script[WIDTH], script[GRAM_ROWS]
     for position in range(positions):
         payload = rows[position]

@@ -149,7 +149,7 @@ def split_by_label(
     search, segments = room + SEARCH, pointer(room + LABEL_SEGMENTS, np.int64)
     first, width = script[FIRST_COLUMN], script[WIDTH]
     segments[1] = 0
-    if not script[WORD_ROWS]:
+    if not script[WORD_ROWS] or count == 1:
         return 1
     for column in range(0, width, LANES):
         entry = add(load(plan[PRIOR_COSTS], first + column), load(plan[BLOCKED], first + column))

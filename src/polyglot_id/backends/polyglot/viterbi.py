@@ -8,6 +8,7 @@ from polyglot_id.backends.polyglot.layout import LANES, MAX_WIDTH
 from polyglot_id.backends.polyglot.vectors import (
     add,
     choose,
+    fill,
     filled,
     lanes_below,
     least,
@@ -17,11 +18,12 @@ from polyglot_id.backends.polyglot.vectors import (
     subtract,
 )
 from polyglot_id.jit import Pointer, pointer, routine
-from polyglot_id.machine import lowest_bit, smaller, widen
+from polyglot_id.machine import either, lowest_bit, smaller, widen
 
 # A search's memory, by byte offset. The caller fills ENTRY_COSTS once, and WORD_COSTS each step.
 ENTRY_COSTS, WORD_COSTS, _PATHS, _OPENINGS, _TRAIL = range(0, 10 * MAX_WIDTH, 2 * MAX_WIDTH)
 MAX_STEPS = 0xFFFF
+_LOWEST = 2 * MAX_STEPS  # the trail's last entry holds the best path's cost
 SEARCH_BYTES = _TRAIL + 4 * (MAX_STEPS + 1)
 
 
@@ -31,22 +33,23 @@ def advance(search: int, width: int, step: int, switch_cost: int) -> None:
 
     Path costs are kept relative to the best, so a switch costs just its own price.
     """
-    lowest = filled(0xFFFF)
+    trail = pointer(search + _TRAIL, np.uint16)
+    if step == 0:
+        fill(search + _PATHS, width, 0xFFFF)
+        switch_cost = trail[_LOWEST] = 0
+    lowest, base, best = filled(0xFFFF), filled(trail[_LOWEST]), 0
     for column in range(0, width, LANES):
-        entering = add(load(search + ENTRY_COSTS, column), filled(switch_cost if step else 0))
-        staying = load(search + _PATHS, column) if step else filled(0xFFFF)
+        entering = add(load(search + ENTRY_COSTS, column), filled(switch_cost))
+        staying = subtract(load(search + _PATHS, column), base)
         opening = choose(staying, entering, load(search + _OPENINGS, column), filled(step))
         paths = add(minimum(staying, entering), load(search + WORD_COSTS, column))
         store(search + _OPENINGS, column, opening)
         store(search + _PATHS, column, paths)
         lowest = minimum(lowest, paths)
-    lowest, best = filled(least(lowest)), 0
+    trail[_LOWEST] = cost = least(lowest)
     for column in range(width - LANES, -1, -LANES):
-        paths = subtract(load(search + _PATHS, column), lowest)
-        store(search + _PATHS, column, paths)
-        lanes = lanes_below(paths, filled(1))
-        best = column + lowest_bit(lanes | 1 << LANES) if lanes else best
-    trail = pointer(search + _TRAIL, np.uint16)
+        lanes = lanes_below(load(search + _PATHS, column), filled(smaller(cost + 1, 0xFFFF)))
+        best = either(lanes != 0, column + lowest_bit(lanes), best)
     trail[2 * step], trail[2 * step + 1] = best, pointer(search + _OPENINGS, np.uint16)[best]
 
 
