@@ -29,6 +29,7 @@ from polyglot_id.backends.polyglot.room import (
     SCRIPT_SEGMENTS,
     SEARCH,
     SPELLED_COSTS,
+    UNKNOWN_BEFORE,
 )
 from polyglot_id.backends.polyglot.score import (
     find_rows,
@@ -61,14 +62,17 @@ from polyglot_id.text.words import END, FIELDS, SCRIPT, START
 # The cost of a change between two words, by what lies between them: a space, a comma or the
 # like, or the end of a sentence. Scripts are costed in word weights, labels in steps.
 _SCRIPT_SWITCH = (32, 16, 12)
-_LABEL_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (7.25, 6.0, 3.0))
-# Once a text is known to mix some languages, it changes between them more readily.
-_REPEAT_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (2.5, 1.5, 0.5))
+# Labels are searched for up to three times. The first search spells no word, so it is quick, and
+# changes readily, so that it misses little. The last knows which languages the text mixes.
+_SCREEN, _FIND, _REFINE = range(3)
+_LABEL_SWITCH = tuple(
+    int(nats * STEPS_PER_NAT) for nats in (*(4.0, 3.0, 1.0), *(7.25, 6.0, 3.0), *(2.5, 1.5, 0.5))
+)
 # Small differences would add up between close languages.
 _IGNORED_COST = STEPS_PER_NAT // 4
 # The most that a word can cost rises with its TEXT_SHARE: "the" marks a change, a name does not.
 _NAME_COST, _COST_A_SHARE = 2 * STEPS_PER_NAT, 4
-_REPEAT_SHARE = 24  # for every word, once the languages are known
+_REFINED_SHARE = 24  # for every word, once the languages are known
 
 _SPACE = ord(" ")
 _ends_sentence = is_among(map(ord, ".!?\n。！？؟।…"))
@@ -119,10 +123,10 @@ def split_by_script(plan: Pointer, text: int, first: int, count: int, room: int)
 
 
 @routine
-def _score_words(plan: Pointer, kind: int, first: int, count: int, room: int) -> None:
+def _score_words(plan: Pointer, kind: int, first: int, count: int, spell: bool, room: int) -> None:
     """Write some words' ROWS, and the costs of the unknown ones to SPELLED_COSTS.
 
-    A word in another script is unknown, and left unspelled it costs every label 0.
+    One that is left unspelled, as those in another script are, costs every label 0.
     """
     script, words = script_record(plan, kind), pointer(room + WORDS, np.int32)
     counts, rows = pointer(room + COUNTS, np.int64), pointer(room + ROWS, np.int64)
@@ -134,52 +138,54 @@ def _score_words(plan: Pointer, kind: int, first: int, count: int, room: int) ->
         word, costs = first + FIELDS * number, room + SPELLED_COSTS + 2 * MAX_WIDTH * number
         if rows[number] == script[WORD_ROWS]:
             fill(costs, script[WIDTH], 0)
-            if words[word + SCRIPT] == kind:
+            if spell & (words[word + SCRIPT] == kind):
                 request_spelling(room, word, costs)
     spell_requested(plan, room)
 
 
 @routine
-def split_by_label(
-    plan: Pointer, text: int, kind: int, first_word: int, count: int, room: int
+def _search(
+    plan: Pointer, text: int, kind: int, first: int, count: int, stage: int, room: int
 ) -> int:
+    script, words = script_record(plan, kind), pointer(room + WORDS + 4 * first, np.int32)
+    search, width = room + SEARCH, script[WIDTH]
+    for step in range(count):
+        word, number = step * FIELDS, step % SCORED_WORDS
+        if number == 0 and (stage != _REFINE or count > SCORED_WORDS):
+            scored = smaller(count - step, SCORED_WORDS)
+            _score_words(plan, kind, first + word, scored, stage != _SCREEN, room)
+        row = pointer(room + ROWS, np.int64)[number]
+        unknown, spelled = row == script[WORD_ROWS], room + SPELLED_COSTS + 2 * MAX_WIDTH * number
+        share = either(stage == _REFINE, _REFINED_SHARE, byte(row, width + TEXT_SHARE))
+        highest = filled(_NAME_COST + _COST_A_SHARE * share)
+        for column in range(0, width, LANES):
+            costs = load(spelled, column) if unknown else load_bytes(row, column)
+            costs = minimum(subtract(costs, filled(_IGNORED_COST)), highest)
+            store(search + WORD_COSTS, column, costs)
+        strength = _break_before(text, words, word) if step else 0
+        advance(search, width, step, _LABEL_SWITCH[3 * stage + strength])
+    return trace(search, count, pointer(room + LABEL_SEGMENTS, np.int64))
+
+
+@routine
+def split_by_label(plan: Pointer, text: int, kind: int, first: int, count: int, room: int) -> int:
     """Write (column, first word) segments, last first, for the words of one script."""
-    script = script_record(plan, kind)
-    words = pointer(room + WORDS + 4 * first_word, np.int32)
-    search, segments = room + SEARCH, pointer(room + LABEL_SEGMENTS, np.int64)
-    first, width = script[FIRST_COLUMN], script[WIDTH]
-    segments[1] = 0
+    script, segments = script_record(plan, kind), pointer(room + LABEL_SEGMENTS, np.int64)
+    entry_costs, segments[1] = room + SEARCH + ENTRY_COSTS, 0
     if not script[WORD_ROWS] or count == 1:
         return 1
-    for column in range(0, width, LANES):
-        entry = add(load(plan[PRIOR_COSTS], first + column), load(plan[BLOCKED], first + column))
-        store(search + ENTRY_COSTS, column, entry)
-    found = 1
-    for repeat in range(2):
-        for step in range(count):
-            word, number = step * FIELDS, step % SCORED_WORDS
-            if number == 0 and (repeat == 0 or count > SCORED_WORDS):
-                _score_words(
-                    plan, kind, first_word + word, smaller(count - step, SCORED_WORDS), room
-                )
-            row = pointer(room + ROWS, np.int64)[number]
-            unknown, spelled = (
-                row == script[WORD_ROWS],
-                room + SPELLED_COSTS + 2 * MAX_WIDTH * number,
-            )
-            share = _REPEAT_SHARE if repeat else byte(row, width + TEXT_SHARE)
-            highest = filled(_NAME_COST + _COST_A_SHARE * share)
-            for column in range(0, width, LANES):
-                costs = load(spelled, column) if unknown else load_bytes(row, column)
-                costs = minimum(subtract(costs, filled(_IGNORED_COST)), highest)
-                store(search + WORD_COSTS, column, costs)
-            strength = _break_before(text, words, word) if step else 0
-            switch_cost = either(repeat != 0, _REPEAT_SWITCH[strength], _LABEL_SWITCH[strength])
-            advance(search, width, step, switch_cost)
-        found = trace(search, count, segments)
-        if found == 1 or repeat:
-            break
-        fill(search + ENTRY_COSTS, width, NEVER)
-        for segment in range(found):
-            pointer(search + ENTRY_COSTS, np.uint16)[segments[2 * segment]] = 0
-    return found
+    for column in range(0, script[WIDTH], LANES):
+        place = script[FIRST_COLUMN] + column
+        store(entry_costs, column, add(load(plan[PRIOR_COSTS], place), load(plan[BLOCKED], place)))
+    stage = either(count > SCORED_WORDS, _FIND, _SCREEN)  # a long text seldom passes the screen
+    while True:
+        found = _search(plan, text, kind, first, count, stage, room)
+        unknown = pointer(room + UNKNOWN_BEFORE, np.int64)[smaller(count, SCORED_WORDS)]
+        blind = (stage == _SCREEN) & (3 * unknown > count)
+        if (found == 1) & (not blind) | (stage == _REFINE):
+            return found
+        if stage == _FIND:
+            fill(entry_costs, script[WIDTH], NEVER)
+            for segment in range(found):
+                pointer(entry_costs, np.uint16)[segments[2 * segment]] = 0
+        stage += 1
