@@ -62,12 +62,11 @@ from polyglot_id.text.words import END, FIELDS, SCRIPT, START
 # The cost of a change between two words, by what lies between them: a space, a comma or the
 # like, or the end of a sentence. Scripts are costed in word weights, labels in steps.
 _SCRIPT_SWITCH = (32, 16, 12)
-# Labels are searched for up to three times. The first search spells no word, so it is quick, and
-# changes readily, so that it misses little. The last knows which languages the text mixes.
+# Labels are searched for up to three times: readily and without spelling, to rule a change out;
+# warily, to find the languages; and readily again, among those alone.
 _SCREEN, _FIND, _REFINE = range(3)
-_LABEL_SWITCH = tuple(
-    int(nats * STEPS_PER_NAT) for nats in (*(4.0, 3.0, 1.0), *(7.25, 6.0, 3.0), *(2.5, 1.5, 0.5))
-)
+_WARY_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (7.25, 6.0, 3.0))
+_READY_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (2.5, 1.5, 0.5))
 # Small differences would add up between close languages.
 _IGNORED_COST = STEPS_PER_NAT // 4
 # The most that a word can cost rises with its TEXT_SHARE: "the" marks a change, a name does not.
@@ -163,7 +162,8 @@ def _search(
             costs = minimum(subtract(costs, filled(_IGNORED_COST)), highest)
             store(search + WORD_COSTS, column, costs)
         strength = _break_before(text, words, word) if step else 0
-        advance(search, width, step, _LABEL_SWITCH[3 * stage + strength])
+        switch_cost = either(stage == _FIND, _WARY_SWITCH[strength], _READY_SWITCH[strength])
+        advance(search, width, step, switch_cost)
     return trace(search, count, pointer(room + LABEL_SEGMENTS, np.int64))
 
 
