@@ -55,7 +55,7 @@ def test_it_agrees_with_the_cpu(backend):
 @each_network
 def test_threads_keep_batches_apart(backend):
     texts = TEXTS * 100
-    found = Detector(backend, threads=4).detect_batch(texts)
+    found = Detector(backend, threads=6).detect_batch(texts)
     assert found == Detector(backend).detect_batch(texts)
 
 
@@ -63,7 +63,7 @@ def test_threads_keep_batches_apart(backend):
 def test_detection_shrinks_to_the_memory_there_is(backend):
     detector, texts = Detector(backend), TEXTS * 30
     expected = detector.detect_batch(texts)
-    with spare_memory(120) as shortages:
+    with spare_memory(400) as shortages:
         assert_alike(detector.detect_batch(texts), expected)
         assert shortages()
 
