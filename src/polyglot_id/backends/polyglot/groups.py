@@ -84,9 +84,10 @@ def _choose_words(plan: Pointer, room: int, text: Pointer) -> None:
         find_words(room, text, pointer(plan[CHARACTERS], np.int32), 0)
         text[KIND] = _script_of(plan, room, text[FIRST], text[LAST], sampled)
         words = (text[LAST] - text[FIRST]) // FIELDS
-        stride = either(sampled, words // _WORDS_OF_SAMPLE, words // _WORDS_OF_SHORT)
-        stride = larger(either(step == TO_READ, words // _WORDS_OF_LONG, stride), 1)
-        stride |= text[KIND] == HAN  # its characters alternate with their pairs
+        if words >= 2 * _WORDS_OF_SHORT:
+            glanced = either(sampled, _WORDS_OF_SAMPLE, _WORDS_OF_SHORT)
+            stride = larger(words // either(step == TO_READ, _WORDS_OF_LONG, glanced), 1)
+            stride |= text[KIND] == HAN  # its characters alternate with their pairs
     list_words(plan, room, text, stride)
     text[STEP] = TO_SUM
     text[IF_IN_DOUBT] = either(sampled, TO_READ, either(stride > 1, TO_LIST, DONE))
