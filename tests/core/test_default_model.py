@@ -77,6 +77,7 @@ def test_scripts(text, language, script):
         ("The word 猫 means cat", "en"),
         ("Nous avons passé une très bonne journée, merci. 無伐表ズゲカジ", "fr"),
         ("Wczoraj wieczorem długo rozmawialiśmy o naszych planach. Спасибо вам за всё", "pl"),
+        ("Hallitus käsitteli eilen illalla ensi vuoden talousarviota. Спасибо вам большое", "fi"),
         ("The Lord of the Rings 真的很好看", "zh"),
         ("aaaaaaa :D", "und"),
         ("ываыва ывадлоыва", "und"),

@@ -49,12 +49,12 @@ _FEWEST_SAMPLED = 4
 
 
 @routine
-def _script_of(plan: Pointer, room: int, first: int, last: int, sampled: bool) -> int:
+def _script_of(plan: Pointer, room: int, text: Pointer, sampled: bool) -> int:
     """The script of some words: 0 if they have none, or if they are a sample that can't tell."""
-    words = pointer(room + WORDS, np.int32)
+    words, first, last = pointer(room + WORDS, np.int32), text[FIRST], text[LAST]
     kind = either(last > first, words[first + SCRIPT], 0)
     if mixes_scripts(words, first, last):
-        kind, others = main_script(words, first, last, latin_weight(plan, room, first, last)), 0
+        kind, others = main_script(words, first, last, latin_weight(plan, room, text)), 0
         for word in range(first, last, FIELDS):
             others += words[word + SCRIPT] != kind
         kind = either(sampled & (4 * FIELDS * others > last - first), 0, kind)
@@ -82,7 +82,7 @@ def _choose_words(plan: Pointer, room: int, text: Pointer) -> None:
     sampled = (step == TO_GLANCE) & (text[WHOLE_SIZE] > LONG_BYTES)
     if step != TO_LIST:
         find_words(room, text, pointer(plan[CHARACTERS], np.int32), 0)
-        text[KIND] = _script_of(plan, room, text[FIRST], text[LAST], sampled)
+        text[KIND] = _script_of(plan, room, text, sampled)
         words = (text[LAST] - text[FIRST]) // FIELDS
         if words >= 2 * _WORDS_OF_SHORT:
             glanced = either(sampled, _WORDS_OF_SAMPLE, _WORDS_OF_SHORT)

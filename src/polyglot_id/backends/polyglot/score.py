@@ -41,12 +41,13 @@ from polyglot_id.backends.polyglot.vectors import prefetch_row
 from polyglot_id.jit import Pointer, pointer, routine
 from polyglot_id.machine import byte, either, larger, prefetch, smaller, widen
 from polyglot_id.text.characters import LATIN
-from polyglot_id.text.reader import FIRST, LAST, WORD_WEIGHT
+from polyglot_id.text.reader import FIRST, LAST, OFFSET, SOURCE, WORD_WEIGHT
 from polyglot_id.text.room import WORDS
 from polyglot_id.text.words import END, FIELDS, SCRIPT, START, word_key
 
 _LONGEST_NAME, _ORDINARY_IN_A_NAME = 5, 2  # words
-_ORDINARY_SHARE = 10  # and up: a word that is common, or mostly written in lower case
+# An ordinary word has this share or more, or has no capital although an earlier one did.
+_ORDINARY_SHARE, _LAST_CAPITAL = 10, ord("Z")
 
 
 @routine
@@ -91,14 +92,17 @@ def latin_share(plan: Pointer, room: int, word: int) -> int:
 
 
 @routine
-def latin_weight(plan: Pointer, room: int, first: int, last: int) -> int:
+def latin_weight(plan: Pointer, room: int, text: Pointer) -> int:
     """The same for all of a text's Latin words."""
     words = pointer(room + WORDS, np.int32)
     weight = heaviest = latin_words = ordinary = 0
-    for word in range(first, last, FIELDS):
+    cased = False
+    for word in range(text[FIRST], text[LAST], FIELDS):
         if words[word + SCRIPT] == LATIN:
             share = latin_share(plan, room, word)
-            ordinary += share >= _ORDINARY_SHARE
+            initial = byte(text[SOURCE] - text[OFFSET], words[word + START])
+            ordinary += (share >= _ORDINARY_SHARE) | cased & (initial > _LAST_CAPITAL)
+            cased |= initial <= _LAST_CAPITAL
             if share <= WORD_WEIGHT:  # only common words show that there is a sentence
                 share = smaller(share, WORD_WEIGHT // 2)
             weight, heaviest, latin_words = weight + share, larger(heaviest, share), latin_words + 1
