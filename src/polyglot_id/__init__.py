@@ -16,7 +16,7 @@ from polyglot_id.errors import (
 from polyglot_id.registry import list_backends, register_backend
 from polyglot_id.results import Detection, Detections, Span, Spans
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BackendError",
