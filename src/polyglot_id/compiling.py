@@ -131,7 +131,7 @@ def register_routine(function: Any) -> None:
 
 class _Cache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Compiled code needs none of the compiler's libraries: 0.3 s and 40 MB, with SciPy."""
+        """Compiled code needs none of the compiler's libraries: 0.3 s and 30 MB, with SciPy."""
         rtsys.initialize(context)
         return super().load_overload(signature, context.subtarget(refresh=lambda: None))
 

@@ -94,7 +94,7 @@ def _closings(style: str) -> NDArray[np.object_]:
 
 
 def _lines(found: Detections, style: str) -> str:
-    """A line for each text. Joining ready-made parts is ten times as quick as formatting."""
+    """A line for each text. Joining ready-made parts is quicker than formatting each."""
     openings = [_opening(*label[:2], style) for label in (*found.labels, NO_LANGUAGE)]
     closings, parts = _closings(style), np.full((len(found), 3), "\n", object)
     parts[:, 0] = np.array(openings, object)[found.indices]

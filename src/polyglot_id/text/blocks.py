@@ -48,7 +48,7 @@ from polyglot_id.text.characters import (
     VARIANT,
 )
 from polyglot_id.text.room import CODES, FOLDED, KINDS, MARKS
-from polyglot_id.text.utf8 import read_code, write_code
+from polyglot_id.text.utf8 import character_starts, read_code, write_code
 
 # A block's marks are int64s, which take as many bytes as it does. Most have a bit for each byte.
 (
@@ -147,10 +147,7 @@ def mark_blocks(room: int, start: int, end: int) -> None:
     was_latin = was_other = was_letters = was_joiners = was_digits = was_doubled = 0
     while start < end:
         block, kinds, marks = room + FOLDED + start, room + KINDS + start, marks_at(room, start)
-        letters, high = (
-            bytes_between(block, 0x61, 0x7A),
-            bytes_between(block, 0x80, 0xFF),
-        )
+        letters, high = bytes_between(block, 0x61, 0x7A), bytes_between(block, 0x80, 0xFF)
         latin = letters | high & _latin_kinds(kinds)
         other = high & bytes_between(kinds, LATIN + 1, 0xFF)
         after_latin, after_other = shifted(latin, was_latin, 1), shifted(other, was_other, 1)
@@ -168,7 +165,7 @@ def mark_blocks(room: int, start: int, end: int) -> None:
         suspects = _markup(block) | letters & odd | after_latin & (digits | _brackets(block))
         tripled = bytes_alike(block, block - 2) & bytes_alike(block, block - 4)
         tripled |= bytes_alike(block, block - 3) & bytes_alike(block, block - 6)
-        last_bytes = (latin | other) & ~bytes_between(block + 1, 0x80, 0xBF)
+        last_bytes = (latin | other) & character_starts(block + 1)
         marks[SUSPECTS] |= suspects | high & (_rewritten_kinds(kinds) | tripled & last_bytes)
         was_latin, was_other, was_letters = latin, other, letters
         was_joiners, was_digits, was_doubled = joiners, digits, doubled

@@ -69,11 +69,8 @@ def _clean_text(table: int, room: int, source: int, size: int) -> tuple[int, int
     """A text's main script, and the size of the room's SCRUBBED or _UNCHANGED."""
     words = pointer(room + WORDS, np.int32)
     text = read_text(room, source, size, pointer(table, np.int32), 1, 0)
-    first, last, size = (
-        text[FIRST],
-        text[LAST],
-        either(text[SOURCE] == source, _UNCHANGED, text[SIZE]),
-    )
+    first, last = text[FIRST], text[LAST]
+    size = either(text[SOURCE] == source, _UNCHANGED, text[SIZE])
     if not mixes_scripts(words, first, last):
         return either(last > first, words[first + SCRIPT], 0), size
     latin = 0

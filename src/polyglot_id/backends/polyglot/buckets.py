@@ -1,4 +1,4 @@
-"""Look keys up in a model's hash tables. Training places keys with the same two functions."""
+"""Look keys up in a model's hash tables. Training places keys with the same functions."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from polyglot_id.backends.polyglot.layout import BUCKET_SLOTS
 from polyglot_id.jit import INT, Pointer, routine
 from polyglot_id.machine import I32, I64, call, operation, read, repeat
 
-BUCKET_BYTES = 4 * BUCKET_SLOTS
+_BUCKET_BYTES = 4 * BUCKET_SLOTS
 MISSING = 0xFFFFFF
 
 
@@ -20,15 +20,21 @@ def bucket_number(key: Any, bucket_count: int) -> Any:
 
 
 @routine
-def fingerprint(key: Any, payload_bits: int) -> Any:
-    """Never 0, which marks an empty slot."""
+def bucket_address(table: int, bucket_count: int, key: int) -> int:
+    address: int = table + _BUCKET_BYTES * bucket_number(key, bucket_count)
+    return address
+
+
+@routine
+def tag_of(key: Any, payload_bits: int) -> Any:
+    """A key's fingerprint, in its place in a slot. Never 0, which marks an empty slot."""
     bits = (key >> 22 ^ key >> 40) & (1 << 32 - payload_bits) - 1
-    return bits + (bits == 0)
+    return bits + (bits == 0) << payload_bits
 
 
 @operation(INT(INT, INT, INT))
 def find(builder: Any, bucket: Any, tag: Any, payload_bits: Any) -> Any:
-    """The payload of the first slot with a tag (a fingerprint in its place), or MISSING."""
+    """The payload of the first slot with a tag, or MISSING."""
     vector = ir.VectorType(I32, BUCKET_SLOTS)
     payloads = builder.xor(read(builder, bucket, vector), repeat(builder, tag, vector))
     others = builder.lshr(payloads, repeat(builder, payload_bits, vector))

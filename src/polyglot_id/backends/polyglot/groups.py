@@ -66,10 +66,17 @@ def _script_of(plan: Pointer, room: int, text: Pointer, sampled: bool) -> int:
 
 
 @routine
+def _is_sampled(text: Pointer) -> bool:
+    """Whether it is long, and has had no glance yet."""
+    sampled: bool = (text[STEP] == TO_GLANCE) & (text[WHOLE_SIZE] > LONG_BYTES)
+    return sampled
+
+
+@routine
 def _add(room: int, text: Pointer) -> None:
-    """Add a text to those to be split: its sample, if it is long and has had no glance yet."""
+    """Add a text, or its sample, to those to be split."""
     source, size = text[WHOLE], text[WHOLE_SIZE]
-    if (text[STEP] == TO_GLANCE) & (size > LONG_BYTES):
+    if _is_sampled(text):
         source = room + SAMPLES + SAMPLE_BYTES * text[NUMBER]
         size = sample(text[WHOLE], size, source)
     add_text(room, text, source, size)
@@ -78,8 +85,7 @@ def _add(room: int, text: Pointer) -> None:
 @routine
 def _choose_words(plan: Pointer, room: int, text: Pointer) -> None:
     """List some or all of a split text's words."""
-    step, stride = text[STEP], 1
-    sampled = (step == TO_GLANCE) & (text[WHOLE_SIZE] > LONG_BYTES)
+    step, sampled, stride = text[STEP], _is_sampled(text), 1
     if step != TO_LIST:
         find_words(room, text, pointer(plan[CHARACTERS], np.int32), 0)
         text[KIND] = _script_of(plan, room, text, sampled)

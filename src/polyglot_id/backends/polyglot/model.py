@@ -18,7 +18,7 @@ from safetensors.numpy import save
 
 from polyglot_id.backends.polyglot import layout
 from polyglot_id.errors import ModelError
-from polyglot_id.jit import aligned_zeros
+from polyglot_id.jit import address_of, aligned_zeros
 from polyglot_id.text.characters import script_kind
 
 FORMAT = "polyglot_id.polyglot"
@@ -44,11 +44,11 @@ class GramTables(NamedTuple):
     def describe(self, record: NDArray[np.int64]) -> None:
         """Fill in their fields of a script's record."""
         record[layout.WIDTH] = self.rows.shape[1]
-        record[layout.GRAM_BUCKETS] = self.buckets.ctypes.data
+        record[layout.GRAM_BUCKETS] = address_of(self.buckets)
         record[layout.GRAM_BUCKET_COUNT] = len(self.buckets)
-        record[layout.GRAM_ROWS] = self.rows.ctypes.data
+        record[layout.GRAM_ROWS] = address_of(self.rows)
         record[layout.GRAM_ROW_COUNT] = len(self.rows)
-        record[layout.POSTINGS] = self.postings.ctypes.data
+        record[layout.POSTINGS] = address_of(self.postings)
 
 
 class WordTables(NamedTuple):
@@ -56,9 +56,9 @@ class WordTables(NamedTuple):
     rows: NDArray[np.uint8]
 
     def describe(self, record: NDArray[np.int64]) -> None:
-        record[layout.WORD_BUCKETS] = self.buckets.ctypes.data
+        record[layout.WORD_BUCKETS] = address_of(self.buckets)
         record[layout.WORD_BUCKET_COUNT] = len(self.buckets)
-        record[layout.WORD_ROWS] = self.rows.ctypes.data
+        record[layout.WORD_ROWS] = address_of(self.rows)
 
 
 @dataclass(frozen=True)

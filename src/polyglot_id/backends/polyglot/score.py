@@ -5,12 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from polyglot_id.backends.polyglot.buckets import (
-    BUCKET_BYTES,
     MISSING,
-    bucket_number,
+    bucket_address,
     find,
     find_all,
-    fingerprint,
+    tag_of,
 )
 from polyglot_id.backends.polyglot.layout import (
     SCRIPT_FIELDS,
@@ -51,22 +50,19 @@ _ORDINARY_SHARE, _LAST_CAPITAL = 10, ord("Z")
 
 
 @routine
-def script_record(plan: Pointer, kind: int) -> Pointer:
-    return pointer(plan[SCRIPTS] + 8 * SCRIPT_FIELDS * kind, np.int64)
-
-
-@routine
-def word_bucket(script: Pointer, key: int) -> int:
-    address: int = script[WORD_BUCKETS] + BUCKET_BYTES * bucket_number(
-        key, script[WORD_BUCKET_COUNT]
-    )
+def _script_address(plan: Pointer, kind: int) -> int:
+    address: int = plan[SCRIPTS] + 8 * SCRIPT_FIELDS * kind
     return address
 
 
 @routine
-def _tag(key: int) -> int:
-    tag: int = fingerprint(key, WORD_PAYLOAD_BITS) << WORD_PAYLOAD_BITS
-    return tag
+def script_record(plan: Pointer, kind: int) -> Pointer:
+    return pointer(_script_address(plan, kind), np.int64)
+
+
+@routine
+def _word_bucket(script: Pointer, key: int) -> int:
+    return bucket_address(script[WORD_BUCKETS], script[WORD_BUCKET_COUNT], key)
 
 
 @routine
@@ -79,7 +75,8 @@ def _row_at(script: Pointer, payload: int) -> int:
 @routine
 def word_row(script: Pointer, key: int) -> int:
     """The address of a word's row. An unknown word gets the table's first."""
-    return _row_at(script, find(word_bucket(script, key), _tag(key), WORD_PAYLOAD_BITS))
+    tag = tag_of(key, WORD_PAYLOAD_BITS)
+    return _row_at(script, find(_word_bucket(script, key), tag, WORD_PAYLOAD_BITS))
 
 
 @routine
@@ -115,10 +112,10 @@ def latin_weight(plan: Pointer, room: int, text: Pointer) -> int:
 def list_word(plan: Pointer, room: int, kind: int, word: int, number: int) -> int:
     """Put a word in the lists at `number`, to be looked up in a script's table. Returns its key."""
     key = word_key(room, pointer(room + WORDS, np.int32), word)
-    pointer(room + ROWS, np.int64)[number] = word_bucket(script_record(plan, kind), key)
-    pointer(room + TAGS, np.uint32)[number] = _tag(key)
+    pointer(room + ROWS, np.int64)[number] = _word_bucket(script_record(plan, kind), key)
+    pointer(room + TAGS, np.uint32)[number] = tag_of(key, WORD_PAYLOAD_BITS)
     pointer(room + CHOSEN, np.int64)[number] = word
-    pointer(room + OWNERS, np.int64)[number] = plan[SCRIPTS] + 8 * SCRIPT_FIELDS * kind
+    pointer(room + OWNERS, np.int64)[number] = _script_address(plan, kind)
     return key
 
 

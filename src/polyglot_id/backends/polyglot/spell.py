@@ -12,11 +12,10 @@ from llvmlite import ir
 from numba import types
 
 from polyglot_id.backends.polyglot.buckets import (
-    BUCKET_BYTES,
     MISSING,
-    bucket_number,
+    bucket_address,
     find_all,
-    fingerprint,
+    tag_of,
 )
 from polyglot_id.backends.polyglot.layout import (
     CLOSING,
@@ -115,6 +114,14 @@ def _write_keys(letters: Pointer, bounds: Pointer, count: int, room: int) -> int
 
 
 @routine
+def _postings_of(script: Pointer, entry: int) -> int:
+    """The address of the list that an entry of _LISTS names."""
+    unit = (entry >> 16) - script[GRAM_ROW_COUNT]
+    address: int = script[POSTINGS] + 2 * POSTINGS_PER_UNIT * unit
+    return address
+
+
+@routine
 def _look_up(script: Pointer, positions: int, room: int) -> int:
     """Shorten each n-gram until it has a row, which has all its shorter n-grams summed in.
 
@@ -128,8 +135,8 @@ def _look_up(script: Pointer, positions: int, room: int) -> int:
     while left:
         for number in range(left):
             key = keys[wanted[number]]
-            buckets[number] = bucket = table + BUCKET_BYTES * bucket_number(key, bucket_count)
-            tags[number] = fingerprint(key, GRAM_PAYLOAD_BITS) << GRAM_PAYLOAD_BITS
+            buckets[number] = bucket = bucket_address(table, bucket_count, key)
+            tags[number] = tag_of(key, GRAM_PAYLOAD_BITS)
             prefetch(bucket)
         find_all(buckets, tags, 0, left, GRAM_PAYLOAD_BITS)
         kept = 0
@@ -141,9 +148,8 @@ def _look_up(script: Pointer, positions: int, room: int) -> int:
             kept += (payload >= row_count) & (at & 7 != 0)
         left = kept
 
-    postings = script[POSTINGS] - 2 * POSTINGS_PER_UNIT * row_count
     for number in range(found):
-        place = postings + 2 * POSTINGS_PER_UNIT * (lists[number] >> 16)
+        place = _postings_of(script, lists[number])
         prefetch(place)
         prefetch(place + 2 * LANES - 1)
     width, first_row = script[WIDTH], script[GRAM_ROWS]
@@ -173,14 +179,13 @@ def _apply_lists(script: Pointer, count: int, room: int) -> None:
     """The lists are joined first: the end of each would be a missed branch."""
     keys, lists = pointer(room + _KEYS, np.int64), pointer(room + _LISTS, np.int64)
     places, weights = pointer(room + _PLACES, np.uint16), pointer(room + _WEIGHTS, np.int16)
-    postings = script[POSTINGS] - 2 * POSTINGS_PER_UNIT * script[GRAM_ROW_COUNT]
     costs, number, skipped = pointer(room, np.uint16), 0, 0
     while number < count:
         joined = 0
         while (number < count) & (joined < _POSTINGS_A_PASS):
             entry = lists[number]
             ends = _unpack(
-                postings + 2 * (POSTINGS_PER_UNIT * (entry >> 16) + skipped),
+                _postings_of(script, entry) + 2 * skipped,
                 MAX_WIDTH * keys[(entry & 0xFFF8) + _WORD],
                 room + _PLACES + 2 * joined,
                 room + _WEIGHTS + 2 * joined,

@@ -35,24 +35,26 @@ class _VectorModel(models.PrimitiveModel):
 _vector = _VectorType()
 
 
-def _at(builder: Any, address: Any, column: Any, vector: Any) -> Any:
-    first = builder.gep(builder.inttoptr(address, vector.element.as_pointer()), [column])
-    return builder.bitcast(first, vector.as_pointer())
+def _at(builder: Any, address: Any, column: Any) -> Any:
+    first = builder.gep(builder.inttoptr(address, I16.as_pointer()), [column])
+    return builder.bitcast(first, _COSTS.as_pointer())
+
+
+def _load_bytes(builder: Any, address: Any, column: Any) -> Any:
+    return builder.zext(read(builder, builder.add(address, column), _BYTES), _COSTS)
+
+
+load_bytes = operation(_vector(INT, INT))(_load_bytes)
 
 
 @operation(_vector(INT, INT))
 def load(builder: Any, address: Any, column: Any) -> Any:
-    return builder.load(_at(builder, address, column, _COSTS), align=2)
-
-
-@operation(_vector(INT, INT))
-def load_bytes(builder: Any, address: Any, column: Any) -> Any:
-    return builder.zext(read(builder, builder.add(address, column), _BYTES), _COSTS)
+    return builder.load(_at(builder, address, column), align=2)
 
 
 @operation(types.void(INT, INT, _vector))
 def store(builder: Any, address: Any, column: Any, costs: Any) -> None:
-    builder.store(costs, _at(builder, address, column, _COSTS), align=2)
+    builder.store(costs, _at(builder, address, column), align=2)
 
 
 @operation(_vector(INT))
@@ -106,12 +108,12 @@ def _row_adder(lanes: int) -> Callable[..., Any]:
     @operation(types.void(INT, INT, INT, INT))
     def add_lanes(builder: Any, rows: Any, count: Any, first: Any, totals: Any) -> None:
         columns = [builder.add(first, I64(skip)) for skip in range(0, lanes, LANES)]
-        places = [_at(builder, totals, column, _COSTS) for column in columns]
+        places = [_at(builder, totals, column) for column in columns]
         sums = [cgutils.alloca_once_value(builder, builder.load(at, align=2)) for at in places]
         with cgutils.for_range(builder, count) as loop:
             row = read(builder, builder.add(rows, builder.shl(loop.index, I64(3))), I64)
             for column, total in zip(columns, sums, strict=True):
-                costs = builder.zext(read(builder, builder.add(row, column), _BYTES), _COSTS)
+                costs = _load_bytes(builder, row, column)
                 builder.store(_each_lane(builder, "uadd.sat", builder.load(total), costs), total)
         for place, total in zip(places, sums, strict=True):
             builder.store(builder.load(total), place, align=2)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import base64
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -32,16 +33,14 @@ def rounded(added: pa.RecordBatch) -> pa.RecordBatch:
 def python_values(column: pa.Array) -> list[Any]:
     maps = "strict" if "map<" in str(column.type) else None  # asking for it is slow
     try:
-        try:
-            values: list[Any] = column.to_pylist(maps_as_pydicts=maps)
-        except (KeyError, TypeError):  # an object can't hold these keys, so they stay in pairs
-            values = column.to_pylist()
+        with suppress(KeyError, TypeError):  # keys that no object can hold stay in pairs
+            return cast(list[Any], column.to_pylist(maps_as_pydicts=maps))
+        return cast(list[Any], column.to_pylist())
     except OverflowError as error:
         raise DataError(
             f"A column of {column.type} has a date outside the years 1 to 9999. "
             "Write Parquet, which keeps it."
         ) from error
-    return values
 
 
 def as_text(column: pa.Array) -> pa.Array:

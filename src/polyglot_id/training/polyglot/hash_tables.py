@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id.backends.polyglot.buckets import bucket_number, fingerprint
+from polyglot_id.backends.polyglot.buckets import bucket_number, tag_of
 from polyglot_id.backends.polyglot.layout import BUCKET_SLOTS
 
 
@@ -27,7 +27,5 @@ def hash_table(
     assert payloads.max(initial=0) < 1 << payload_bits
     slots = place(keys, bucket_count)
     table = np.zeros(bucket_count * BUCKET_SLOTS, np.uint32)
-    table[slots[slots >= 0]] = (fingerprint(keys, payload_bits) << payload_bits | payloads)[
-        slots >= 0
-    ]
+    table[slots[slots >= 0]] = (tag_of(keys, payload_bits) | payloads)[slots >= 0]
     return table.reshape(bucket_count, BUCKET_SLOTS)
