@@ -24,6 +24,7 @@ def always(answer):
     [
         ("WHERE IS IT", "where is it"),
         ("DIE GROßE STRAßE", "die große straße"),
+        ("KIZ İYİ", "kız iyi"),
         ("ΟΔΟΣ", "οδος"),
         ("ᏣᎳᎩ ᎦᏬᏂᎯᏍᏗ", "ᏣᎳᎩ ᎦᏬᏂᎯᏍᏗ"),
         ("Die große NASA", "Die große NASA"),

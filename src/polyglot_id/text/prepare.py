@@ -25,5 +25,7 @@ def _finish(text: str, script: str | None) -> tuple[str, str | None]:
         return text, han_script(text)
     # Models that learnt from ordinary prose are confidently wrong on ALL CAPS, which may keep ß.
     if script in _CASED_SCRIPTS and (text.replace("ß", "") if "ß" in text else text).isupper():
+        if "İ" in text:  # Turkish and Azerbaijani, where I is the capital of ı
+            text = text.replace("İ", "i").replace("I", "ı")
         return text.lower(), script
     return text, script
