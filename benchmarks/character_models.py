@@ -26,12 +26,12 @@ from sklearn.pipeline import make_pipeline
 from tabulate import tabulate
 
 from polyglot_id import Detector
-from polyglot_id.backends.bilstm import BiLSTM
-from polyglot_id.backends.characters import devices
-from polyglot_id.backends.characters.networks import build_network
-from polyglot_id.backends.charcnn import CharCNN
 from polyglot_id.datasets import Labelled, read_labelled
 from polyglot_id.evaluation.metrics import score
+from polyglot_id.models.characters import devices
+from polyglot_id.models.characters.bilstm import BiLSTM
+from polyglot_id.models.characters.charcnn import CharCNN
+from polyglot_id.models.characters.networks import build_network
 
 NETWORKS = {"charcnn": CharCNN, "bilstm": BiLSTM}
 MOST_TEXTS = 1 << 18

@@ -15,10 +15,10 @@ import eldc
 from speed_timing import print_table
 
 from polyglot_id import Detector
+from polyglot_id.models.words.train.build import build
+from polyglot_id.models.words.train.corpus import read_corpus
+from polyglot_id.models.words.train.mashing import mashing
 from polyglot_id.tables import read_table
-from polyglot_id.training.polyglot.build import build
-from polyglot_id.training.polyglot.corpus import read_corpus
-from polyglot_id.training.polyglot.mashing import mashing
 
 SOCIAL_SOURCES = {"brighter", "told_br", "germeval2018", "lv_tweets", "indonlu"}
 # The corpus has no posts in Catalan, Galician or Basque, so their everyday sentences stand in.

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import eldc
 
+from polyglot_id._text.batch import StringBatch
+from polyglot_id._text.clean import clean
 from polyglot_id.tables import read_table
-from polyglot_id.text.batch import StringBatch
-from polyglot_id.text.clean import clean
 
 SCRIPTS = {"Latin": "Latn", "Cyrillic": "Cyrl", "Arabic": "Arab", "CJK": "Hani"}
 # Words in a text or, in a script without spaces, characters.

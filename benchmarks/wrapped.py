@@ -21,8 +21,8 @@ from itertools import cycle, islice
 import click
 
 from polyglot_id import Detector
+from polyglot_id._core.registry import find_entry
 from polyglot_id.datasets import read_labelled
-from polyglot_id.registry import find_entry
 
 MOST_ADDED_SHARE = 0.15
 MOST_ADDED_MICROSECONDS = 2

@@ -13,9 +13,9 @@ import regex
 from langcodes.data_dicts import ALL_SCRIPTS
 from safetensors.numpy import save_file
 
-from polyglot_id.text import characters as c
-from polyglot_id.text.room import GROWTH
-from polyglot_id.text.scrub import fold_key
+from polyglot_id._text import characters as c
+from polyglot_id._text.room import GROWTH
+from polyglot_id._text.scrub import fold_key
 
 EVERYTHING = "".join(map(chr, range(c.LAST_CODE)))
 # Hebrew points and cantillation; Arabic short vowels, Quranic signs and the tatweel.

@@ -4,6 +4,7 @@
 True
 """
 
+from polyglot_id._core.registry import list_backends, register_backend
 from polyglot_id.detector import Detector, detect, detect_batch, detect_spans
 from polyglot_id.errors import (
     BackendError,
@@ -13,7 +14,6 @@ from polyglot_id.errors import (
     PolyglotError,
     UnknownNameError,
 )
-from polyglot_id.registry import list_backends, register_backend
 from polyglot_id.results import Detection, Detections, Span, Spans
 
 __version__ = "0.2.0"

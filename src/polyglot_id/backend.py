@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol
 
-from polyglot_id.policy import Policy
+from polyglot_id._core.policy import Policy
+from polyglot_id._text.batch import BATCH_ROWS, Batch, StringBatch
 from polyglot_id.results import Detection, Detections, Span
-from polyglot_id.text.batch import BATCH_ROWS, Batch, StringBatch
 
 Guess = tuple[str, float]
 """A language in any spelling (`und` for none), and a confidence from 0 to 1."""

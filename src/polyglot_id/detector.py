@@ -14,14 +14,14 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
-from polyglot_id.adapter import Adapter
+from polyglot_id._core.adapter import Adapter
+from polyglot_id._core.inputs import as_text, batches, row_index
+from polyglot_id._core.policy import Policy
+from polyglot_id._core.registry import DEFAULT_BACKEND, Entry, create_backend, find_entry
+from polyglot_id._core.spans import joined, sentence_spans
+from polyglot_id._text.batch import MAX_CHARACTERS, Batch, excerpt
 from polyglot_id.backend import ArrayBackend
-from polyglot_id.inputs import as_text, batches, row_index
-from polyglot_id.policy import Policy
-from polyglot_id.registry import DEFAULT_BACKEND, Entry, create_backend, find_entry
 from polyglot_id.results import NO_ANSWER, Detection, Detections, Spans
-from polyglot_id.spans import joined, sentence_spans
-from polyglot_id.text.batch import MAX_CHARACTERS, Batch, excerpt
 
 _OWN_OPTIONS = ("languages", "priors", "min_confidence", "threads")
 

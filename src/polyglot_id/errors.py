@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from numbers import Integral
 
 _MOST_CHOICES_LISTED = 30
 
@@ -57,3 +58,11 @@ def needs_extra(extra: str) -> Iterator[None]:
         raise MissingExtraError(
             f"This needs the module {error.name!r}. Install it with: {install_command(extra)}"
         ) from error
+
+
+def whole_number(name: str, value: object, least: int = 1, most: int | None = None) -> int:
+    """The argument called `name` as an int, checked to be in range."""
+    if isinstance(value, Integral) and least <= (number := int(value)) <= (most or number):
+        return number
+    limit = "up" if most is None else f"to {most:,}"
+    raise ValueError(f"{name} must be a whole number from {least:,} {limit}, not {value!r}.")

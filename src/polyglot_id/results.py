@@ -209,7 +209,7 @@ class Detections(Sequence[Detection]):
         with needs_extra("files"):
             import pyarrow
 
-            from polyglot_id.arrays import from_numpy, label_strings
+            from polyglot_id._core.arrays import from_numpy, label_strings
 
         positions = from_numpy(self._positions())
         names = {f: label_strings(tuple(self._choices(f))).take(positions) for f in _NAME_COLUMNS}

@@ -13,7 +13,8 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from polyglot_id import DataError, Detector, detect_batch, register_backend, registry
+from polyglot_id import DataError, Detector, detect_batch, register_backend
+from polyglot_id._core import registry
 from polyglot_id.records import detect_records
 
 

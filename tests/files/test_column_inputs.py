@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polyglot_id import Detector, detect, detect_batch
-from polyglot_id.inputs import batches
-from polyglot_id.inputs.arrow import ArrowBatch
-from polyglot_id.text.batch import MAX_CHARACTERS
+from polyglot_id._core.inputs import batches
+from polyglot_id._core.inputs.arrow import ArrowBatch
+from polyglot_id._text.batch import MAX_CHARACTERS
 
 
 def coded(values, kind=None):
@@ -138,7 +138,7 @@ def test_libraries_are_imported_only_for_their_own_data():
 import sys, numpy, polyglot_id
 polyglot_id.detect_batch(numpy.array(["Hello there", None], object)).languages
 assert not {"pandas", "polars", "pyarrow"} & sys.modules.keys()
-from polyglot_id.arrays import from_strings
+from polyglot_id._core.arrays import from_strings
 polyglot_id.detect_batch(from_strings(["Hello there", None])).to_arrow()
 assert not {"pandas", "polars"} & sys.modules.keys()
 """

@@ -9,7 +9,8 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from polyglot_id import DataError, Detector, register_backend, registry
+from polyglot_id import DataError, Detector, register_backend
+from polyglot_id._core import registry
 from polyglot_id.labelling import Settings, label_files
 from polyglot_id.tables import read_table
 

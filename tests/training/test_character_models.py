@@ -15,17 +15,17 @@ from sklearn.naive_bayes import MultinomialNB
 
 import polyglot_id
 from polyglot_id import Detector
-from polyglot_id.backends.bilstm import FoldedLSTM
-from polyglot_id.backends.characters import saved
-from polyglot_id.backends.characters.alphabet import SPACE, UNKNOWN, Alphabet, Runs
-from polyglot_id.backends.characters.networks import build_network, pad
-from polyglot_id.backends.characters.neural import cut_windows
-from polyglot_id.backends.characters.saved import SavedModel
-from polyglot_id.backends.characters.settings import BiLSTMSettings, CharCNNSettings
-from polyglot_id.backends.charcnn import FoldedConvolutions
-from polyglot_id.backends.naive_bayes import Scorer
 from polyglot_id.datasets import Labelled
 from polyglot_id.errors import ModelError
+from polyglot_id.models.characters import saved
+from polyglot_id.models.characters.alphabet import SPACE, UNKNOWN, Alphabet, Runs
+from polyglot_id.models.characters.bilstm import FoldedLSTM
+from polyglot_id.models.characters.charcnn import FoldedConvolutions
+from polyglot_id.models.characters.naive_bayes import Scorer
+from polyglot_id.models.characters.networks import build_network, pad
+from polyglot_id.models.characters.neural import cut_windows
+from polyglot_id.models.characters.saved import SavedModel
+from polyglot_id.models.characters.settings import BiLSTMSettings, CharCNNSettings
 from polyglot_id.testing import SAMPLES, BackendContract
 from polyglot_id.training.split import Splitter
 

@@ -8,11 +8,11 @@ import pytest
 import torch
 
 from polyglot_id import Detector
-from polyglot_id.backends.characters import devices
-from polyglot_id.backends.charcnn import CharCNN
+from polyglot_id._text.batch import BATCH_ROWS
 from polyglot_id.errors import BackendError
+from polyglot_id.models.characters import devices
+from polyglot_id.models.characters.charcnn import CharCNN
 from polyglot_id.testing import SAMPLES
-from polyglot_id.text.batch import BATCH_ROWS
 
 FORKED_WORKER = """
 import multiprocessing

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from loopback import Handler, serving
 
-from polyglot_id import register_backend, registry
+from polyglot_id import register_backend
+from polyglot_id._core import registry
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from polyglot_id import BackendError, Detector, UnknownNameError
-from polyglot_id.registry import find_entry
+from polyglot_id._core.registry import find_entry
 from polyglot_id.testing import SAMPLES, BackendContract
 
 pytestmark = pytest.mark.skipif(not find_entry("fastspell").installed, reason="needs fastspell")

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polyglot_id import Detector
-from polyglot_id.registry import find_entry
+from polyglot_id._core.registry import find_entry
 from polyglot_id.testing import SAMPLES, BackendContract
 
 LIBRARIES = ["cld2", "cld3", "langid", "langdetect", "lingua"]

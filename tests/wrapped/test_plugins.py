@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from polyglot_id import BackendError, Detector, MissingExtraError, list_backends, registry
+from polyglot_id import BackendError, Detector, MissingExtraError, list_backends
+from polyglot_id._core import registry
 from polyglot_id.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -84,7 +85,7 @@ def test_a_missing_library_comes_with_its_install_command(monkeypatch):
 def test_listing_imports_no_backend(tmp_path):
     code = "import sys, polyglot_id.cli.backends as b; b.command([], standalone_mode=False); "
     modules = set(run(tmp_path, "-c", code + "print(*sys.modules)").stdout.split())
-    assert "polyglot_id.registry" in modules
+    assert "polyglot_id._core.registry" in modules
     assert not [name for name in modules if name.startswith("polyglot_id.backends.")]
     assert not modules & {"pycld2", "gcld3", "fasttext_pybind", "requests", "torch", "numba"}
 

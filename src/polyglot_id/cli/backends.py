@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from polyglot_id.registry import entries
+from polyglot_id._core.registry import entries
 
 
 @click.command()

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from polyglot_id._core.registry import DEFAULT_BACKEND
 from polyglot_id.cli.options import comma_separated, key_values
 from polyglot_id.cli.outputs import OUTPUT, check_outputs
 from polyglot_id.cli.reading import reading_options
 from polyglot_id.detector import Detector
-from polyglot_id.registry import DEFAULT_BACKEND
 
 if TYPE_CHECKING:
     from polyglot_id.tables import ReadOptions

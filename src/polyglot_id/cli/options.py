@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
+from polyglot_id._core.registry import DEFAULT_BACKEND
 from polyglot_id.detector import Detector
-from polyglot_id.registry import DEFAULT_BACKEND
 
 # These may look like numbers: the tag 1.10 is not 1.1, nor is the commit 12e3456 infinity.
 _NAME_OPTIONS = ("model", "revision", "filename")

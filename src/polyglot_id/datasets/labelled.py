@@ -9,8 +9,8 @@ from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
+from polyglot_id._core.inputs import as_text
 from polyglot_id.errors import DataError
-from polyglot_id.inputs import as_text
 from polyglot_id.languages import Tag, covered_codes, find_tag
 
 LABEL_PREFIX = "__label__"

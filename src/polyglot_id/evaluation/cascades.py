@@ -7,14 +7,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from polyglot_id.ensembles.cascade import CascadeSelector, checked_threshold
+from polyglot_id._text.batch import Batch, StringBatch
+from polyglot_id.backends.cascade import CascadeSelector, checked_threshold
 from polyglot_id.evaluation.metrics import credited
 from polyglot_id.evaluation.population import Counts
 from polyglot_id.evaluation.simulation import BETAS, DRAWS, GAMMAS, Simulation, simulate_answers
 from polyglot_id.evaluation.study import Procedure, Study
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.results import NO_LABEL, Detections, Label
-from polyglot_id.text.batch import Batch, StringBatch
 
 THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999)
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from polyglot_id._core.registry import DEFAULT_BACKEND
 from polyglot_id.detector import Detector
 from polyglot_id.errors import DataError, PolyglotError, needs_extra
 from polyglot_id.evaluation.metrics import MAIN_LANGUAGES, score
@@ -15,7 +16,6 @@ from polyglot_id.evaluation.samples import Sample, read_labelled_records, read_s
 from polyglot_id.evaluation.study import Procedure, Study, procedure_name
 from polyglot_id.evaluation.timing import Timer
 from polyglot_id.records import CORPORA, DEFAULT_CORPUS, PAPER_CORPORA, find_corpus
-from polyglot_id.registry import DEFAULT_BACKEND
 
 if TYPE_CHECKING:
     from polyglot_id.tables import ReadOptions

@@ -9,10 +9,10 @@ from typing import ClassVar
 
 import pyarrow as pa
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
+from polyglot_id._core.inputs.arrow import holds_strings
 from polyglot_id.detector import Detector
 from polyglot_id.errors import DataError
-from polyglot_id.inputs.arrow import holds_strings
 from polyglot_id.records import DEFAULT_CORPUS, detect_records, find_columns, find_corpus
 from polyglot_id.results import Detections
 from polyglot_id.tables import Table, find_column

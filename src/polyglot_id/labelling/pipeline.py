@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
 from polyglot_id.errors import DataError, UnknownNameError
 from polyglot_id.integrations.shipping import Shipped
 from polyglot_id.labelling import rejects

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from polyglot_id._core.policy import Policy
 from polyglot_id.detector import Detector
 from polyglot_id.labelling.jobs import STATE_FOLDER
 from polyglot_id.labelling.planning import PathLike, check_targets, plan
@@ -17,7 +18,6 @@ from polyglot_id.labelling.settings import Settings, Summary
 from polyglot_id.labelling.staging import real_path, remove_leftovers
 from polyglot_id.labelling.workers import on_cluster, on_this_machine
 from polyglot_id.languages import UNDETERMINED
-from polyglot_id.policy import Policy
 
 
 def label_files(

@@ -13,6 +13,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 
+from polyglot_id._core.registry import DEFAULT_BACKEND
 from polyglot_id.detector import Detector
 from polyglot_id.errors import BackendError, DataError
 from polyglot_id.integrations.shipping import Shipped
@@ -20,7 +21,6 @@ from polyglot_id.labelling.jobs import Job
 from polyglot_id.labelling.pipeline import Advance, Resources, run_job
 from polyglot_id.labelling.settings import Settings, Summary
 from polyglot_id.labelling.staging import is_stream
-from polyglot_id.registry import DEFAULT_BACKEND
 
 _BYTES_WORTH_A_PROCESS = 64 << 20  # starting one takes about as long as labelling this much
 

@@ -51,7 +51,7 @@ def build_corpus(records: Records, corpus: str) -> pa.Array:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from polyglot_id.arrays import from_numpy, from_strings, to_mask
+    from polyglot_id._core.arrays import from_numpy, from_strings, to_mask
 
     used = {letter: np.zeros(len(records), bool) for letter in _FIELD_BY_LETTER}
     left = np.ones(len(records), bool)

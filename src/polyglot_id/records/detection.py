@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from polyglot_id._core.inputs import row_index
 from polyglot_id.detector import Detector, _default_detector
-from polyglot_id.inputs import row_index
 from polyglot_id.languages import covered_codes
 from polyglot_id.records.corpora import DEFAULT_CORPUS, WEIGHTED, build_corpus, find_corpus
 from polyglot_id.results import Detections

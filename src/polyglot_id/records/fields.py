@@ -19,7 +19,7 @@ with needs_extra("files"):
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from polyglot_id.arrays import from_numpy, to_mask
+    from polyglot_id._core.arrays import from_numpy, to_mask
     from polyglot_id.records.texts import TEXT, Column, field_texts, python_values
     from polyglot_id.tables.json_types import JSON_TEXT
     from polyglot_id.tables.json_values import decode_json

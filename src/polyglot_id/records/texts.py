@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polyglot_id.arrays import from_strings
+from polyglot_id._core.arrays import from_strings
+from polyglot_id._text.batch import BATCH_ROWS
 from polyglot_id.errors import DataError
 from polyglot_id.records.columns import INVERTED_INDEX, LOCATION, plain_name
 from polyglot_id.records.openalex import abstract_text, source_name
-from polyglot_id.text.batch import BATCH_ROWS
 
 TEXT = pa.large_string()
 

@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from polyglot_id.arrays import from_numpy, to_mask, to_numpy
+from polyglot_id._core.arrays import from_numpy, to_mask, to_numpy
+from polyglot_id._core.inputs import batches
 from polyglot_id.detector import Detector
-from polyglot_id.inputs import batches
 from polyglot_id.records.columns import FIELDS
 from polyglot_id.records.fields import Records
 from polyglot_id.results import NO_LABEL, Detections, Label

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
 from polyglot_id.errors import DataError
 from polyglot_id.tables.dialect import Dialect, Layout, find_layout
 from polyglot_id.tables.header import column_names, used_width

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
 from polyglot_id.errors import DataError
 from polyglot_id.tables.table import CHUNK_BYTES, MAX_ROW_BYTES, Chunk, Projection, Table, too_large
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
 from polyglot_id.errors import DataError
 
 MAX_ROW_BYTES = 32 << 20

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id.backends.characters.alphabet import Runs
-from polyglot_id.backends.characters.settings import NetworkSettings
+from polyglot_id.models.characters.alphabet import Runs
+from polyglot_id.models.characters.settings import NetworkSettings
 
 Batches = list[tuple[Runs, NDArray[np.int64]]]
 

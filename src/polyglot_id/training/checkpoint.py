@@ -13,9 +13,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from polyglot_id.backends.characters.settings import Settings
+from polyglot_id._text.batch import encode
 from polyglot_id.errors import ModelError
-from polyglot_id.text.batch import encode
+from polyglot_id.models.characters.settings import Settings
 from polyglot_id.training.split import Split
 
 _START_AFRESH = "To start afresh, pass --restart (restart=True in Python)."

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from polyglot_id._core.inputs import batches
+from polyglot_id._text.clean import clean
 from polyglot_id.datasets import Labelled
-from polyglot_id.inputs import batches
 from polyglot_id.languages import Tag
-from polyglot_id.text.clean import clean
 from polyglot_id.training.split import Split
 
 # A few stray or mislabelled texts don't make their script one that the model knows.

@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from polyglot_id.backends.characters.settings import (
+from polyglot_id.errors import UnknownNameError, needs_extra
+from polyglot_id.models.characters.settings import (
     SETTINGS,
     NaiveBayesSettings,
     NetworkSettings,
 )
-from polyglot_id.errors import UnknownNameError, needs_extra
+from polyglot_id.models.words.train import train_on_corpus, train_on_texts
 from polyglot_id.training.folder import WEIGHTS
-from polyglot_id.training.polyglot import train_on_corpus, train_on_texts
 from polyglot_id.training.split import Split
 
 
@@ -43,7 +43,7 @@ class Fitter:
         self.detector_options: dict[str, Any] = {}
         if isinstance(self._settings, NetworkSettings):
             with needs_extra("neural,train"):
-                from polyglot_id.backends.characters.devices import pick_device
+                from polyglot_id.models.characters.devices import pick_device
             self._device = pick_device(device)
             self.detector_options["device"] = device
         elif device not in ("auto", "cpu"):

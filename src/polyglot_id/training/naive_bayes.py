@@ -12,11 +12,11 @@ from scipy.optimize import minimize_scalar
 from sklearn.naive_bayes import MultinomialNB
 from tqdm import trange
 
-from polyglot_id.backends.characters.alphabet import Alphabet, Runs
-from polyglot_id.backends.characters.ngrams import ngram_keys
-from polyglot_id.backends.characters.saved import SavedModel
-from polyglot_id.backends.characters.settings import NaiveBayesSettings, NetworkSettings
-from polyglot_id.backends.naive_bayes import NaiveBayes, Scorer, softmax
+from polyglot_id.models.characters.alphabet import Alphabet, Runs
+from polyglot_id.models.characters.naive_bayes import NaiveBayes, Scorer, softmax
+from polyglot_id.models.characters.ngrams import ngram_keys
+from polyglot_id.models.characters.saved import SavedModel
+from polyglot_id.models.characters.settings import NaiveBayesSettings, NetworkSettings
 from polyglot_id.training.batches import crop
 from polyglot_id.training.examples import Examples
 

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from polyglot_id.backends.characters import devices
-from polyglot_id.backends.characters.alphabet import Alphabet, Runs
-from polyglot_id.backends.characters.networks import build_network, pad
-from polyglot_id.backends.characters.saved import SavedModel
-from polyglot_id.backends.characters.settings import NetworkSettings
 from polyglot_id.errors import ModelError
+from polyglot_id.models.characters import devices
+from polyglot_id.models.characters.alphabet import Alphabet, Runs
+from polyglot_id.models.characters.networks import build_network, pad
+from polyglot_id.models.characters.saved import SavedModel
+from polyglot_id.models.characters.settings import NetworkSettings
 from polyglot_id.training.batches import by_length, crop, epoch_batches
 from polyglot_id.training.checkpoint import Checkpoint
 from polyglot_id.training.examples import Examples

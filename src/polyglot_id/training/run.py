@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
+from polyglot_id._core.registry import DEFAULT_BACKEND
 from polyglot_id.datasets import Labelled, Source, read_labelled
 from polyglot_id.datasets.corpus import has_sentences, read_credits
 from polyglot_id.detector import Detector
 from polyglot_id.errors import needs_extra, unknown_name
 from polyglot_id.evaluation import Scores
 from polyglot_id.evaluation.metrics import score
-from polyglot_id.registry import DEFAULT_BACKEND
 from polyglot_id.results import Detections
 from polyglot_id.training import folder as files
 from polyglot_id.training.card import model_card

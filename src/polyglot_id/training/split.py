@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import NamedTuple
 
+from polyglot_id._text.batch import encode
 from polyglot_id.datasets import Labelled
 from polyglot_id.errors import DataError
 from polyglot_id.languages import UNDETERMINED, Tag, find_tag
-from polyglot_id.text.batch import encode
 
 DEFAULT_SHARES = (70, 15, 15)
 MAX_LABELS = 2500

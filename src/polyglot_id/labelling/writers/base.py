@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
 from polyglot_id.tables import Chunk, Format, Table
 
 

@@ -7,7 +7,7 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
 from polyglot_id.labelling.writers.base import concatenate, with_columns
 from polyglot_id.labelling.writers.lines import LineWriter
 from polyglot_id.labelling.writers.values import as_text

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Raw
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
 from polyglot_id.labelling.writers.base import concatenate, with_columns
 from polyglot_id.labelling.writers.lines import LineWriter
 from polyglot_id.labelling.writers.values import JSON, as_text, python_values

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
 from polyglot_id.labelling.writers.base import Sink, Writer
 from polyglot_id.labelling.writers.values import rounded
 from polyglot_id.tables import Chunk

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
 from polyglot_id.errors import DataError
 from polyglot_id.labelling.writers.base import concatenate
 from polyglot_id.labelling.writers.lines import LineWriter

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from polyglot_id import arrays
+from polyglot_id._core import arrays
+from polyglot_id._core.inputs.arrow import holds_strings
 from polyglot_id.errors import DataError
-from polyglot_id.inputs.arrow import holds_strings
 from polyglot_id.labelling.writers.base import concatenate
 
 JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")

@@ -1,0 +1,1 @@
+"""What stands between a `Detector` and its backend. Private."""

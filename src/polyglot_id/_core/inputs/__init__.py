@@ -1,0 +1,122 @@
+"""Check what users pass as text, and cut it into batches.
+
+A dataframe library is never imported here: its objects exist only if the user imported it.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.util import find_spec
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from polyglot_id._text.batch import BATCH_ROWS, Batch, StringBatch, excerpt
+
+_CONVERTED_ROWS = 1 << 16
+
+
+def _is(value: object, library: str, *classes: str) -> bool:
+    module = sys.modules.get(library)
+    return any(isinstance(value, getattr(module, name, ())) for name in classes)
+
+
+def _is_missing(value: object) -> bool:
+    if value is None or (isinstance(value, float | np.floating) and math.isnan(value)):
+        return True
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and (value is pandas.NA or value is pandas.NaT)
+
+
+def as_text(value: object, row: int | None = None) -> str:
+    """`value` as a string. A missing value is the empty string."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if _is_missing(value):
+        return ""
+    where = "The text" if row is None else f"Row {row}"
+    fix = "Decode it first" if isinstance(value, bytes | bytearray) else "Pass a str or None"
+    raise TypeError(f"{where} is {type(value).__name__}, not str. {fix}.")
+
+
+def row_index(texts: Any) -> Any:
+    """The index of a pandas series or dataframe, or None."""
+    return (
+        texts.index
+        if type(texts) is not list and _is(texts, "pandas", "Series", "DataFrame")
+        else None
+    )
+
+
+def batches(texts: Iterable[object], size: int = BATCH_ROWS) -> Iterator[Batch]:
+    """Read `texts` lazily, `size` at a time."""
+    if type(texts) is list:
+        firsts = range(0, len(texts), size)
+        return (_checked(texts[first : first + size], first) for first in firsts)
+    # A dataframe would iterate over its column names.
+    if hasattr(type(texts), "columns") or hasattr(type(texts), "column_names"):
+        raise TypeError(
+            f"Expected one column of texts, not a {type(texts).__name__}. Pass table['text']."
+        )
+    if isinstance(texts, str | bytes | bytearray | Mapping) or not isinstance(texts, Iterable):
+        raise TypeError(
+            f"Expected a list of texts, not one {type(texts).__name__}. "
+            "Use detect() for a single text, or pass [text]."
+        )
+    if (chunks := _arrow_chunks(texts)) is not None:
+        return _arrow_batches(chunks, size)
+    return _string_batches(_values(texts, size), size)
+
+
+def _arrow_chunks(texts: Any) -> Iterable[Any] | None:
+    """The Arrow arrays that hold `texts`, if it is stored as Arrow."""
+    if _is(texts, "pyarrow", "Array"):
+        return [texts]
+    if _is(texts, "pyarrow", "ChunkedArray"):
+        return list(texts.chunks)
+    if _is(texts, "pandas", "Series", "Index") and getattr(texts.dtype, "storage", "") == "pyarrow":
+        return _arrow_chunks(texts.array.__arrow_array__())
+    if _is(texts, "polars", "Series") and not texts.dtype.is_object() and find_spec("pyarrow"):
+        starts = range(0, len(texts), _CONVERTED_ROWS)
+        return (texts.slice(start, _CONVERTED_ROWS).to_arrow() for start in starts)
+    return None
+
+
+def _arrow_batches(chunks: Iterable[Any], size: int) -> Iterator[Batch]:
+    from polyglot_id._core.inputs.arrow import ArrowBatch, holds_strings
+
+    first_row = 0
+    for chunk in chunks:
+        for start in range(0, len(chunk), size):
+            rows = chunk.slice(start, size)
+            if holds_strings(rows.type):
+                yield ArrowBatch(rows)
+            else:
+                yield _checked(rows.to_pylist(), first_row)
+            first_row += len(rows)
+
+
+def _values(texts: Any, size: int) -> Iterator[object]:
+    if _is(texts, "pandas", "Series", "Index"):
+        texts = texts.to_numpy(object)
+    if isinstance(texts, np.ndarray):  # iterating would make a NumPy scalar of each row
+        starts = range(0, len(texts), size)
+        return chain.from_iterable(texts[start : start + size].tolist() for start in starts)
+    values: Iterator[object] = iter(texts)
+    return values
+
+
+def _string_batches(values: Iterator[object], size: int) -> Iterator[Batch]:
+    first_row = 0
+    while rows := list(islice(values, size)):
+        yield _checked(rows, first_row)
+        first_row += len(rows)
+
+
+def _checked(rows: list[object], first_row: int) -> StringBatch:
+    return StringBatch.if_plain(rows) or StringBatch(
+        [excerpt(as_text(value, row)) for row, value in enumerate(rows, first_row)]
+    )

@@ -1,0 +1,1 @@
+"""How the kernels are built and loaded. Private."""

@@ -1,1 +1,0 @@
-"""Backends made of other detectors."""

@@ -1,0 +1,29 @@
+"""Train the default model. `docs/model-card.md` describes the method."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from polyglot_id.models.words.model import Model
+
+
+def train_on_corpus(corpus: Path, *, progress: bool = True) -> Model:
+    """Train on a folder of `languages.tsv`, `sentences/` and `words/`."""
+    from polyglot_id.models.words.train.build import build
+    from polyglot_id.models.words.train.corpus import read_corpus
+    from polyglot_id.models.words.train.mashing import mashing
+
+    materials = read_corpus(corpus)
+    scripts = {material.label.script for material in materials}
+    return build(materials + [m for m in mashing() if m.label.script in scripts], progress)
+
+
+def train_on_texts(texts: Sequence[str], labels: Sequence[str], *, progress: bool = True) -> Model:
+    """Train on labelled texts. A label that is no language's spelling is kept as it is."""
+    from polyglot_id.models.words.train.build import build
+    from polyglot_id.models.words.train.corpus import group_texts
+
+    return build(group_texts(texts, labels), progress)

@@ -1,0 +1,123 @@
+"""Training material by label, from a corpus folder or from a user's labelled texts."""
+
+from __future__ import annotations
+
+import csv
+import lzma
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyglot_id._core.inputs import batches
+from polyglot_id._text.characters import SCRIPT_NAMES, SHARED_KINDS, script_kind
+from polyglot_id._text.clean import clean
+from polyglot_id._text.han import han_script
+from polyglot_id.errors import DataError, unknown_name
+from polyglot_id.languages import Tag, find_tag
+from polyglot_id.models.words.train.priors import corpus_prior
+from polyglot_id.results import Label
+
+# Word lists that serve several labels and are no label of their own.
+_SHARED_LISTS = dict.fromkeys(("bos_Latn", "hrv_Latn", "srp_Latn"), "hbs_Latn")
+_SOME_WORDS = re.compile(r"(?:[^ ]+ ?){1,200}")  # a line of a list can outgrow a text
+_FREQUENCY = re.compile(r"\d+\.?\d*(e[-+]?\d+)?", re.I)
+_SCRIPTS = {*filter(None, SCRIPT_NAMES), *SHARED_KINDS}
+# A user's label gets a model in each script that this share of its texts are in.
+_LEAST_SCRIPT_SHARE = 0.02
+_USER_PRIOR = 4.0  # of the commonest label
+
+WordList = tuple[list[str], NDArray[np.float64]]
+"""Lines of words, and the frequency of the words of each line."""
+
+
+@dataclass(frozen=True)
+class Material:
+    """All the text of one label, by source."""
+
+    label: Label
+    prior: float
+    sentences: dict[str, list[str]]
+    word_lists: dict[str, WordList] = field(default_factory=dict)
+
+    @property
+    def script(self) -> int:
+        return script_kind(self.label.script or "")
+
+
+def read_corpus(folder: Path) -> list[Material]:
+    """Read `languages.tsv`, `sentences/<label>.tsv.xz` and `words/<label>.tsv.xz`."""
+    with (folder / "languages.tsv").open(encoding="utf-8-sig", newline="") as lines:
+        rows = list(csv.DictReader(lines, delimiter="\t"))
+    if not rows or not {"label", "language", "script"} <= rows[0].keys():
+        raise DataError(f"{folder}/languages.tsv needs the columns label, language and script.")
+    return [_read_label(folder, r["label"], Label(r["language"], r["script"])) for r in rows]
+
+
+def _read_label(folder: Path, name: str, label: Label) -> Material:
+    if label.script not in _SCRIPTS:
+        raise unknown_name(f"script of {name},", label.script, _SCRIPTS)
+    sentences = defaultdict(list)
+    for source, sentence in _rows(folder / "sentences" / f"{name}.tsv.xz", 2):
+        sentences[source].append(sentence)
+    lists: dict[str, list[tuple[str, float]]] = defaultdict(list)
+    for stem in filter(None, (name, _SHARED_LISTS.get(name))):
+        for source, per_billion, words in _rows(folder / "words" / f"{stem}.tsv.xz", 3):
+            lines = (match[0] for match in _SOME_WORDS.finditer(words))
+            if not _FREQUENCY.fullmatch(per_billion) or not float(per_billion):
+                raise DataError(f"words/{stem}.tsv.xz has {per_billion!r} for a frequency above 0.")
+            frequency = float(per_billion) / 1e9
+            lists[source if stem == name else "shared"] += [(line, frequency) for line in lines]
+    if not sentences and not lists:
+        raise DataError(f"{folder} lists {name} in languages.tsv, but has no text for it.")
+    word_lists = {
+        source: ([words for words, _ in rows], np.array([frequency for _, frequency in rows]))
+        for source, rows in lists.items()
+    }
+    return Material(label, corpus_prior(name, label), dict(sentences), word_lists)
+
+
+def _rows(path: Path, fields: int) -> Iterator[list[str]]:
+    if not path.exists():
+        return
+    try:
+        with lzma.open(path, "rt", encoding="utf-8", newline="\n") as lines:
+            for number, line in enumerate(lines, 1):
+                row = line.rstrip("\r\n").split("\t", fields - 1)
+                if len(row) == fields:
+                    yield row
+                elif line.strip():
+                    raise DataError(
+                        f"{path}, line {number}: expected {fields} fields between tabs."
+                    )
+    except (lzma.LZMAError, EOFError, UnicodeError) as error:
+        raise DataError(f"{path} is not xz-compressed UTF-8 text: {error}.") from error
+
+
+def group_texts(texts: Sequence[str], labels: Sequence[str]) -> list[Material]:
+    """Sort a user's texts by language and script. A label's prior follows its number of texts."""
+    tags = {label: find_tag(label) or Tag(label) for label in set(labels)}
+    cleaned = (row for batch in batches(texts) for row in zip(*clean(batch), strict=True))
+    groups: dict[Label, list[str]] = defaultdict(list)
+    for spelling, (text, script) in zip(labels, cleaned, strict=True):
+        language, named = tags[spelling]
+        if script == "Hani":
+            script = "Jpan" if language == "ja" else han_script(text)
+            script = named if named in ("Hans", "Hant") else script
+        if script:
+            groups[Label(language, script)].append(text)
+    totals: Counter[str] = Counter()
+    for label, members in groups.items():
+        totals[label.language] += len(members)
+    if missing := sorted({tag.language for tag in tags.values()} - totals.keys()):
+        raise DataError(f"No text labelled {missing[0]!r} has any words. Remove those rows.")
+    most = max(map(len, groups.values()))
+    return [
+        Material(label, max(_USER_PRIOR + np.log(len(members) / most), 0), {"texts": members})
+        for label, members in sorted(groups.items())
+        if len(members) >= _LEAST_SCRIPT_SHARE * totals[label.language]
+    ]
