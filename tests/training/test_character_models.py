@@ -191,7 +191,7 @@ def test_a_newer_file_or_another_backends_is_refused(trained, monkeypatch):
     folder = trained("charcnn").model
     with pytest.raises(ModelError, match="is a charcnn model"):
         Detector("bilstm", model=folder)
-    monkeypatch.setattr(saved, "FORMAT_VERSION", 0)
+    monkeypatch.setattr(saved, "FORMAT", replace(saved.FORMAT, version=0))
     with pytest.raises(ModelError, match="Upgrade"):
         Detector("charcnn", model=folder)
 

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import json
-import os
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
+import torch
 from torch import Tensor
 
+from polyglot_id._core import container
 from polyglot_id._text.batch import encode
 from polyglot_id.errors import ModelError
 from polyglot_id.models.characters.settings import Settings
@@ -30,29 +29,23 @@ class Checkpoint:
 
     def save(self, tensors: dict[str, Tensor], progress: dict[str, Any]) -> None:
         metadata = {"fingerprint": self.fingerprint, "progress": json.dumps(progress)}
-        on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-        partial = self.path.with_suffix(".partial")
-        with partial.open("wb") as file:
-            file.write(save(on_cpu, metadata))
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(self.path)
+        arrays = {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
+        container.write(self.path, container.serialise(arrays, metadata))
 
     def load(self) -> tuple[dict[str, Tensor], dict[str, Any]] | None:
         if not self.path.exists():
             return None
-        try:
-            with safe_open(self.path, "pt") as file:
-                metadata = file.metadata() or {}
-                tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-        except SafetensorError as error:
-            raise ModelError(f"{self.path} is damaged: {error}. {_START_AFRESH}") from error
+        with container.reporting_damage(self.path, _START_AFRESH):
+            progress, arrays, _ = container.read(self.path, self._progress)
+        return {name: torch.tensor(array) for name, array in arrays.items()}, progress
+
+    def _progress(self, path: Path, metadata: container.Header) -> container.Header:
         if metadata.get("fingerprint") != self.fingerprint:
             raise ModelError(
-                f"{self.path.parent} holds an unfinished run with other data or settings. "
+                f"{path.parent} holds an unfinished run with other data or settings. "
                 f"Repeat that run's command to finish it. {_START_AFRESH}"
             )
-        return tensors, json.loads(metadata["progress"])
+        return dict(json.loads(metadata["progress"]))
 
 
 def fingerprint(split: Split, settings: Settings, seed: int) -> str:

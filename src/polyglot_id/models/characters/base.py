@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from polyglot_id._core.container import reporting_damage
 from polyglot_id._core.policy import Chooser, Policy
 from polyglot_id._text.batch import Batch, Utf8
 from polyglot_id._text.characters import HAN, SCRIPT_NAMES
@@ -18,7 +19,7 @@ from polyglot_id._text.han import han_script
 from polyglot_id.backend import ArrayBackend, Selector
 from polyglot_id.languages import Tag
 from polyglot_id.models.characters.alphabet import Runs
-from polyglot_id.models.characters.saved import SavedModel, damaged
+from polyglot_id.models.characters.saved import FORMAT, SavedModel
 from polyglot_id.results import NO_LABEL, Detections, Label
 from polyglot_id.weights import ModelSource, find_file
 
@@ -37,10 +38,8 @@ class CharacterBackend(ArrayBackend):
     def __init__(self, model: ModelSource | None = None, revision: str | None = None) -> None:
         path = find_file(model, revision, bundled=_DATA / f"{self.name}.safetensors")
         self.model = SavedModel.load(path, self.name)
-        try:
+        with reporting_damage(path, FORMAT.remedy):
             self._prepare(self.model)
-        except (KeyError, ValueError) as error:
-            raise damaged(path, error) from error
 
     @abstractmethod
     def _prepare(self, model: SavedModel) -> None:

@@ -2,30 +2,33 @@
 
 from __future__ import annotations
 
-import json
-import mmap
-import os
-import zlib
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
-from polyglot_id._native.jit import address_of, aligned_zeros
+from polyglot_id._core.container import CACHE_LINE, Format, Header, Tensors
+from polyglot_id._native.jit import address_of
 from polyglot_id._text.characters import script_kind
-from polyglot_id.errors import ModelError
 from polyglot_id.models.words import layout
 
-FORMAT = "polyglot_id.polyglot"
-FORMAT_VERSION = 1
 
-_ALIGNMENT = 64  # of every table, so that a bucket is one cache line
-_RETRAIN = "Copy it again, or rebuild it with `polyglot-id train polyglot`."
+def _checksummed(header: Header, tensors: Tensors) -> object:
+    content = {name: value for name, value in header.items() if name != "version"}
+    return [content, {name: tensor.shape for name, tensor in tensors.items()}]
+
+
+FORMAT = Format(
+    key="polyglot_id.polyglot",
+    version=1,
+    foreign="is not a model of the polyglot backend. Name the backend that it was trained for, "
+    "as in Detector('charcnn', model=...).",
+    remedy="Copy it again, or rebuild it with `polyglot-id train polyglot`.",
+    covered=_checksummed,
+    alignment=CACHE_LINE,  # of every table, so that a bucket is one cache line
+)
 
 
 class ModelLabel(NamedTuple):
@@ -99,14 +102,7 @@ class Model:
             for name, array in zip(GramTables._fields, tables, strict=False)
         }
         content = {"labels": [s.labels for s in self.scripts], "settings": asdict(self.settings)}
-        content = json.loads(json.dumps(content))
-        header = {"version": FORMAT_VERSION, "checksum": _checksum(content, tensors), **content}
-        # One key, since safetensors writes several in a random order.
-        text = json.dumps(header)
-        gap = -_data_start(save(tensors, {FORMAT: text})) % _ALIGNMENT
-        partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-        partial.write_bytes(save(tensors, {FORMAT: text + " " * gap}))
-        partial.replace(path)
+        FORMAT.save(path, {"checksum": None, **content}, tensors)
 
     @classmethod
     def load(cls, path: Path, *, shared: bool = False) -> Model:
@@ -115,69 +111,17 @@ class Model:
         With `shared` the file is mapped, so processes share its memory. It must then never be
         overwritten in place.
         """
-        try:
-            with safe_open(path, "numpy") as file:
-                text = (file.metadata() or {}).get(FORMAT)
-            if text is None:
-                raise ModelError(
-                    f"{path} is not a model of the polyglot backend. Name the backend that it "
-                    "was trained for, as in Detector('charcnn', model=...)."
-                )
-            header = json.loads(text)
-            if (version := header.pop("version")) != FORMAT_VERSION:
-                raise ModelError(
-                    f"{path} has format version {version}, and this release reads version "
-                    f"{FORMAT_VERSION}. Upgrade polyglot-id."
-                )
-            tensors = _tensors(path, shared)
-            _require(header.pop("checksum") == _checksum(header, tensors), "its checksum is wrong")
+        with FORMAT.open(path, shared=shared) as (header, tensors, bytes_after):
+            for name, spare in bytes_after.items():  # `spell` reads a vector's worth past a list
+                if name.endswith("postings"):
+                    _require(spare >= 2 * layout.LANES, "it ends too soon")
             return _assemble(header, tensors)
-        except ModelError:
-            raise
-        except (SafetensorError, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise ModelError(f"{path} is damaged, or not a model: {error}. {_RETRAIN}") from error
 
 
 def _padded(table: NDArray[Any]) -> NDArray[Any]:
     """Repeat the last row up to a multiple of the alignment."""
-    rows = max(_ALIGNMENT // np.gcd(table[0].nbytes, _ALIGNMENT), 1)
+    rows = max(CACHE_LINE // np.gcd(table[0].nbytes, CACHE_LINE), 1)
     return np.pad(table, ((0, -len(table) % rows), (0, 0)), "edge")
-
-
-def _data_start(content: Any) -> int:
-    return 8 + int.from_bytes(content[:8], "little")
-
-
-def _checksum(content: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> int:
-    shapes = {name: tensor.shape for name, tensor in tensors.items()}
-    checksum = zlib.crc32(json.dumps([content, shapes], sort_keys=True).encode())
-    for name in sorted(tensors):
-        checksum = zlib.crc32(tensors[name].data, checksum)
-    return checksum
-
-
-def _tensors(path: Path, shared: bool) -> dict[str, NDArray[Any]]:
-    """Views into the file's bytes. safetensors' own readers copy, and lose the alignment."""
-    with path.open("rb") as file:
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    with suppress(AttributeError, OSError):  # on Linux, lookups then wait less for addresses
-        mapped.madvise(mmap.MADV_HUGEPAGE)
-    content = np.frombuffer(mapped, np.uint8)
-    if not shared:
-        content, stored = aligned_zeros(len(content), np.uint8), content
-        content[:] = stored
-    start = _data_start(content)
-    entries = json.loads(content[8:start].tobytes())
-    del entries["__metadata__"]
-    for name, entry in entries.items():  # `spell` reads a vector's worth past a list
-        spare = len(content) - start - entry["data_offsets"][1]
-        _require(spare >= 2 * layout.LANES or not name.endswith("postings"), "it ends too soon")
-    return {
-        name: content[start:][slice(*entry["data_offsets"])]
-        .view({"U8": np.uint8, "U32": np.uint32}[entry["dtype"]])
-        .reshape(entry["shape"])
-        for name, entry in entries.items()
-    }
 
 
 def _require(condition: object, fault: str) -> None:
