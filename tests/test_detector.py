@@ -145,7 +145,7 @@ def test_pickles_as_a_recipe(backend):
     found = detector.detect("groß und klein")
     pickled = pickle.dumps(detector)
     assert len(pickled) < 4000
-    assert pickle.loads(pickled).detect("groß und klein") == found
+    assert pickle.loads(pickled).detect("groß und klein").to_dict() == found.to_dict()
 
 
 def test_immutable():

@@ -8,14 +8,34 @@ from __future__ import annotations
 import re
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from polyglot_id.errors import unknown_name
 
 UNDETERMINED = "und"
+"""The code for no language."""
+
+_Script = TypeVar("_Script", bound=str | None)
 
 # Codes that users and detectors give to a group of languages that we tell apart.
 _GROUPS = {"no": ("nb", "nn"), "sh": ("bs", "hr", "sr", "cnr")}
+_HAN = ("Hans", "Hant")
+# ISO 15924 codes that stand for several scripts, or for a style of one.
+_SCRIPT_PARTS = {
+    "Hani": _HAN,
+    "Hrkt": ("Hira", "Kana"),
+    "Jpan": ("Hira", "Kana", *_HAN),
+    "Kore": ("Hang", *_HAN),
+    "Aran": ("Arab",),
+    "Cyrs": ("Cyrl",),
+    **dict.fromkeys(("Latf", "Latg"), ("Latn",)),
+    **dict.fromkeys(("Syre", "Syrj", "Syrn"), ("Syrc",)),
+}
+# Chinese locales name their script by a region. Elsewhere a region is no safe guide to it.
+_CHINESE_SCRIPTS = {
+    **dict.fromkeys(("cn", "sg", "my", "chs"), "Hans"),
+    **dict.fromkeys(("tw", "hk", "mo", "cht"), "Hant"),
+}
 _TAG = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{1,8})*)(?:\.[\w-]+)?", re.ASCII)
 
 
@@ -66,8 +86,11 @@ def find_tag(spelling: str) -> Tag | None:
     match = _TAG.fullmatch(folded)
     if match is None or match[1] == folded or (tag := find_tag(match[1])) is None:
         return None
-    script = re.search(r"[-_]([a-z]{4})(?![a-z0-9])", match[2])
-    return Tag(tag.language, script[1].title() if script else None)
+    subtags = re.split("[-_]", match[2])
+    scripts = [subtag.title() for subtag in subtags if len(subtag) == 4 and subtag.isalpha()]
+    if tag.language == "zh":
+        scripts += filter(None, map(_CHINESE_SCRIPTS.get, subtags))
+    return Tag(tag.language, *scripts[:1])
 
 
 def parse_tag(spelling: str) -> Tag:
@@ -92,3 +115,25 @@ def language_name(code: str) -> str:
 def covered_codes(code: str) -> tuple[str, ...]:
     """The codes that a user means by `code`: `no` also means `nb` and `nn`."""
     return (code, *_GROUPS.get(code, ()))
+
+
+@lru_cache(maxsize=4096)
+def is_spelling_of(spelling: str, language: str, script: str | None) -> bool:
+    """Whether an answer is what `spelling` asks for. This is the rule of `Detection ==`.
+
+    >>> [is_spelling_of(spelling, "zh", "Hans") for spelling in ("Chinese", "cmn_Hani", "zh-TW")]
+    [True, True, False]
+    """
+    tag = find_tag(spelling)
+    if tag is None or language not in covered_codes(tag.language):
+        return False
+    return tag.script is None or not _script_parts(tag.script).isdisjoint(_script_parts(script))
+
+
+def _script_parts(script: str | None) -> set[str]:
+    return set(_SCRIPT_PARTS.get(script, [script])) if script else set()
+
+
+def written_script(language: str, script: _Script) -> _Script | str:
+    """What to call `script` in a text of `language`: Japanese in Han characters is `Jpan`."""
+    return "Jpan" if language == "ja" and script in ("Hani", *_HAN) else script

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.errors import needs_extra
-from polyglot_id.languages import UNDETERMINED, covered_codes, find_tag, language_name
+from polyglot_id.languages import UNDETERMINED, is_spelling_of, language_name
 
 if TYPE_CHECKING:
     import pandas
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Label(NamedTuple):
-    """One answer that a backend can give."""
+    """One answer that a backend can give: a language, its script and the backend's name."""
 
     language: str
     script: str | None = None
@@ -34,16 +34,27 @@ NO_LABEL = -1
 """The index of `NO_LANGUAGE` in any table of labels."""
 
 _NAME_COLUMNS = ("language", "script")
+_DETAILS = ("language", "script", "name", "confidence", "backend")
+_new_string = str.__new__
 
 
-class Detection:
-    """The language of one text. It equals its language's code, in any spelling."""
+class Detection(str):
+    """The language of one text: a `str` that holds its code, with the details as attributes.
+
+    It equals its language in any spelling (`de`, `deu`, `de-AT`, `German`). A spelling that
+    names a script, such as `srp_Cyrl` or `zh-TW`, must fit the script too. Two detections are
+    equal if their codes are. Sets and dicts find it by its code alone. `und` is false.
+    """
 
     __slots__ = ("_confidence", "_label")
+    _confidence: float
+    _label: Label
 
-    def __init__(self, label: Label, confidence: float) -> None:
+    def __new__(cls, label: Label, confidence: float) -> Self:
+        self = _new_string(cls, label[0])
         self._label = label
         self._confidence = confidence
+        return self
 
     @property
     def language(self) -> str:
@@ -70,31 +81,30 @@ class Detection:
         """The backend that answered. None for `und`."""
         return self._label.backend
 
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, Detection):
-            return self._label == other._label and self._confidence == other._confidence
-        if not isinstance(other, str):
-            return NotImplemented
-        if other == self.language:
-            return True
-        tag = find_tag(other)
-        return (
-            tag is not None
-            and self.language in covered_codes(tag.language)
-            and tag.script in (None, self.script)
-        )
+    def to_dict(self) -> dict[str, Any]:
+        """`language`, `script`, `name`, `confidence` and `backend`, as plain values."""
+        return {field: getattr(self, field) for field in _DETAILS}
 
-    def __hash__(self) -> int:
-        return hash(self.language)
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not str:
+            if isinstance(other, Detection):
+                return self._label[0] == other._label[0]
+            if not isinstance(other, str):
+                return NotImplemented
+        label = self._label
+        return other == label[0] or is_spelling_of(other, label[0], label[1])
+
+    def __ne__(self, other: object) -> bool:  # or it would be str's
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else not equal
+
+    __hash__ = str.__hash__
 
     def __bool__(self) -> bool:
-        return self.language != UNDETERMINED
+        return self._label[0] != UNDETERMINED
 
-    def __str__(self) -> str:
-        return self.language
-
-    def __format__(self, spec: str) -> str:
-        return format(self.language, spec)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._label, self._confidence)
 
     def __repr__(self) -> str:
         return (
@@ -110,6 +120,9 @@ class Detections(Sequence[Detection]):
     """The answers for many texts, in order, held as columns.
 
     Row `i` is `labels[indices[i]]`; the index `NO_LABEL` stands for `und`.
+
+    Attributes:
+        confidences: The confidence of each text, as a NumPy array.
     """
 
     _row_index: Any = None
@@ -126,6 +139,7 @@ class Detections(Sequence[Detection]):
 
     @classmethod
     def concat(cls, parts: Sequence[Detections]) -> Detections:
+        """The rows of `parts`, one part after another."""
         if not parts:
             return cls((), np.empty(0, np.int32), np.empty(0))
         if len(parts) == 1:
@@ -147,10 +161,12 @@ class Detections(Sequence[Detection]):
 
     @cached_property
     def scripts(self) -> Sequence[str | None]:
+        """The script of each text. None for `und`."""
         return self._column("script")
 
     @cached_property
     def backends(self) -> Sequence[str | None]:
+        """The backend that answered for each text. None for `und`."""
         return self._column("backend")
 
     def _column(self, field: str) -> list[str]:
@@ -238,8 +254,13 @@ class Detections(Sequence[Detection]):
         return Detection(label, float(self.confidences[row]))
 
     def __iter__(self) -> Iterator[Detection]:
-        labels = map((*self.labels, NO_LANGUAGE).__getitem__, self.indices.tolist())
-        return map(Detection, labels, self.confidences.tolist())
+        labels = (*self.labels, NO_LANGUAGE)
+        for index, confidence in zip(self.indices.tolist(), self.confidences.tolist(), strict=True):
+            label = labels[index]
+            found = _new_string(Detection, label[0])  # calling the class takes twice as long
+            found._label = label
+            found._confidence = confidence
+            yield found
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Detections | list | tuple):
@@ -252,7 +273,7 @@ class Detections(Sequence[Detection]):
 
 
 class Span(NamedTuple):
-    """A stretch of one language: `text[start:end]`."""
+    """A stretch of one language: `text[start:end]`. The other members are as in `Detection`."""
 
     start: int
     end: int
@@ -262,6 +283,7 @@ class Span(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The language's English name."""
         return language_name(self.language)
 
 

@@ -17,7 +17,7 @@ from polyglot_id._core.policy import Chooser, Policy
 from polyglot_id._text.batch import Batch
 from polyglot_id.backend import ArrayBackend, Backend, Guess, Selector
 from polyglot_id.errors import BackendError
-from polyglot_id.languages import UNDETERMINED, Tag, find_tag
+from polyglot_id.languages import UNDETERMINED, Tag, find_tag, written_script
 from polyglot_id.results import NO_ANSWER, NO_LABEL, Detection, Detections, Label
 
 _Answer = TypeVar("_Answer")
@@ -179,6 +179,5 @@ class _GuessSelector(Selector):
 
 def _with_script(label: Label, script: str | None) -> Label:
     """Give an answer its text's script, unless the backend named one."""
-    if label.language == "ja" and script in ("Hans", "Hant"):
-        script = "Jpan"
-    return Label(label.language, label.script or script, label.backend)
+    language, named, backend = label
+    return Label(language, written_script(language, named or script), backend)

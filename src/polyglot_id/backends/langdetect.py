@@ -28,7 +28,8 @@ def _factory() -> Any:
 
 
 class Langdetect:
-    aliases: ClassVar = {"no": "nb"}
+    # A text's characters tell the form of its Chinese, as they do for the other libraries.
+    aliases: ClassVar = {"no": "nb", "zh-cn": "zh", "zh-tw": "zh"}
 
     def __init__(self) -> None:
         with _loading:
