@@ -8,7 +8,7 @@ from polyglot_id.errors import DataError
 from polyglot_id.labelling.jobs import Job
 from polyglot_id.labelling.settings import Summary
 from polyglot_id.labelling.staging import Staging
-from polyglot_id.labelling.writers import Sink, Writer
+from polyglot_id.tables.writer import Sink, Writer
 
 _MOST_BUFFERED_BYTES = 128 << 20  # over all the languages of a split
 

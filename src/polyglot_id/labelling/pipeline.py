@@ -24,9 +24,9 @@ from polyglot_id.labelling.naming import USUAL_NAME, added_schema, check_unused
 from polyglot_id.labelling.outputs import Outputs
 from polyglot_id.labelling.settings import Settings, Summary
 from polyglot_id.labelling.staging import is_stream
-from polyglot_id.labelling.writers import create_writer
 from polyglot_id.tables import Chunk, Table, open_table
 from polyglot_id.tables.columns import fold
+from polyglot_id.tables.opening import create_writer
 from polyglot_id.tables.table import CHUNK_BYTES
 
 _MOST_WAITING_CHUNKS = 32

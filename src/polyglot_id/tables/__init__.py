@@ -1,4 +1,7 @@
-"""The one reader of tables: text lines, CSV, TSV, JSON Lines, Parquet and xlsx, as Arrow."""
+"""Tables as Arrow: text lines, CSV, TSV, JSON Lines, Parquet and xlsx.
+
+Each format has a module, with its reader beside its writer.
+"""
 
 from polyglot_id.errors import needs_extra
 

@@ -1,4 +1,7 @@
-"""JSON Lines: an object on each line, whose keys are the columns."""
+"""JSON Lines: an object on each line, whose keys are the columns.
+
+A line that is written as JSON Lines again is copied as typed, with keys added.
+"""
 
 from __future__ import annotations
 
@@ -16,11 +19,15 @@ import pyarrow.compute as pc
 from msgspec import Raw
 from msgspec.json import Decoder
 
+from polyglot_id._core import arrays
 from polyglot_id.errors import DataError
+from polyglot_id.tables.formats import Format
 from polyglot_id.tables.json_types import JSON_TEXT, ColumnType, text_field
 from polyglot_id.tables.json_values import decode_json
-from polyglot_id.tables.lines import LineReader, Lines, check_utf8
+from polyglot_id.tables.lines import LineReader, Lines, LineWriter, check_utf8
 from polyglot_id.tables.table import Chunk, MalformedRow, OnMalformed, Projection, Table, refuse
+from polyglot_id.tables.values import JSON, as_text, python_values
+from polyglot_id.tables.writer import concatenate, with_columns
 
 Object = dict[str, Raw]
 """The values are left as JSON, so those that nobody asks for cost little."""
@@ -44,7 +51,7 @@ def parse_object(line: bytes) -> Object:
     }
 
 
-def _values(raw: Sequence[Raw]) -> list[Any]:
+def _decoded(raw: Sequence[Raw]) -> list[Any]:
     values: list[Any] = decode_json(b"[" + b",".join(raw) + b"]")
     return values
 
@@ -79,7 +86,7 @@ class JsonLinesTable(Table):
             _, objects = self._objects(lines, _ignore)
             for name in _keys(objects):
                 if not types[name].is_json_text:
-                    types[name].add(_values([row[name] for row in objects if name in row]))
+                    types[name].add(_decoded([row[name] for row in objects if name in row]))
             if len(types) > _MOST_COLUMNS:
                 raise DataError(f"{self.name} has over {_MOST_COLUMNS:,} keys: it is no table.")
         return pa.schema([column.field(name) for name, column in types.items()])
@@ -138,7 +145,7 @@ def _is_nested(raw: list[Raw]) -> bool:
 def _array(raw: list[Raw], field: pa.Field) -> pa.Array:
     if field.metadata == JSON_TEXT:
         return pa.array([None if value == _NULL else bytes(value) for value in raw], pa.string())
-    values = _values(raw)
+    values = _decoded(raw)
     try:
         return pa.array(values, field.type)
     except pa.ArrowTypeError:  # numbers among strings stay as typed, and NaN is a missing value
@@ -147,3 +154,50 @@ def _array(raw: list[Raw], field: pa.Field) -> pa.Array:
             for value, typed in zip(values, raw, strict=True)
         ]
         return pa.array(texts, pa.string())
+
+
+class JsonLinesWriter(LineWriter):
+    def __init__(self, source: Table, target: Format, added: pa.Schema, selecting: bool) -> None:
+        super().__init__(source, target, added, selecting)
+        self.copies_rows = source.kind == "jsonl"
+
+    @property
+    def layout(self) -> object:
+        return self.added.names
+
+    def lines(self, chunk: Chunk, added: pa.RecordBatch) -> pa.Array | bytes:
+        if not self.copies_rows:
+            return JSON.encode_lines(_objects(with_columns(chunk.batch, added)))
+        if not set(added.schema.names).isdisjoint(chunk.names):
+            originals = map(parse_object, chunk.verbatim.cast(pa.binary()).to_pylist())
+            pairs = zip(originals, _objects(added), strict=True)
+            return JSON.encode_lines([original | new for original, new in pairs])
+        opened = pc.binary_slice(chunk.verbatim.view(pa.binary()), 0, -1).view(pa.string())
+        is_empty = pc.match_substring_regex(opened, r"^\{\s*$")
+        parts = [opened, pc.if_else(is_empty, arrays.scalar(""), arrays.scalar(","))]
+        for name, column in zip(added.schema.names, added.columns, strict=True):
+            parts += [JSON.encode(name).decode() + ":", _json(column), ","]
+        return concatenate(*parts[:-1], "}\n")
+
+
+def _json(column: pa.Array) -> pa.Array:
+    """An added column's values as JSON. Its strings are a few codes, over and over."""
+    if column.type != pa.string():
+        return as_text(column)
+    coded = column.dictionary_encode()
+    codes = [JSON.encode(code).decode() for code in coded.dictionary.to_pylist()]
+    return arrays.from_strings(codes).take(coded.indices)
+
+
+def _objects(batch: pa.RecordBatch) -> list[dict[str, Any]]:
+    columns = list(map(_values, batch.schema, batch.columns))
+    names = batch.schema.names
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _values(field: pa.Field, column: pa.Array) -> list[Any]:
+    if field.metadata == JSON_TEXT:
+        return [value and Raw(value) for value in column.to_pylist()]
+    if pa.types.is_temporal(field.type):  # Python's types have no nanoseconds
+        column = as_text(column)
+    return python_values(column)

@@ -1,8 +1,9 @@
-"""Open a file of any format as a `Table`."""
+"""Open a file of any format as a `Table`, and find the writer of a format."""
 
 from __future__ import annotations
 
 import os
+import pkgutil
 import shutil
 import sys
 import tempfile
@@ -18,8 +19,17 @@ from polyglot_id.tables.formats import STANDARD_STREAM, Format, find_format
 from polyglot_id.tables.lines import LineReader
 from polyglot_id.tables.table import OnMalformed, ReadOptions, Table, refuse
 from polyglot_id.tables.text import TextTable
+from polyglot_id.tables.writer import Writer
 
 _DEFAULTS = ReadOptions()
+_WRITERS = {
+    "txt": "text:TextWriter",
+    "csv": "delimited:DelimitedWriter",
+    "tsv": "delimited:DelimitedWriter",
+    "jsonl": "jsonl:JsonLinesWriter",
+    "parquet": "parquet:ParquetWriter",
+    "xlsx": "xlsx:WorkbookWriter",
+}
 
 
 def input_format(path: str | os.PathLike[str], options: ReadOptions) -> Format:
@@ -118,3 +128,9 @@ def read_table(path: str | os.PathLike[str], options: ReadOptions = _DEFAULTS) -
     """All the rows of a file."""
     with open_table(path, options) as table:
         return pa.Table.from_batches(table.batches(), table.schema)
+
+
+def create_writer(source: Table, target: Format, added: pa.Schema, selecting: bool) -> Writer:
+    with needs_extra("files"):
+        kind: type[Writer] = pkgutil.resolve_name(f"{__package__}.{_WRITERS[target.kind]}")
+    return kind(source, target, added, selecting)

@@ -1,3 +1,5 @@
+"""Fixtures that the tests of `labelling` and of `integrations` share."""
+
 import signal
 
 import pytest
@@ -32,10 +34,3 @@ def label(tmp_path, monkeypatch):
 
     yield run
     signal.signal(signal.SIGTERM, handler)
-
-
-@pytest.fixture
-def small_chunks(monkeypatch):
-    """Make a few hundred rows span many chunks."""
-    monkeypatch.setattr("polyglot_id.tables.lines.CHUNK_BYTES", 700)
-    monkeypatch.setattr("polyglot_id.tables.parquet._MOST_ROWS", 7)

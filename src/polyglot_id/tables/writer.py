@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from polyglot_id._core import arrays
-from polyglot_id.tables import Chunk, Format, Table
+from polyglot_id.tables.formats import Format
+from polyglot_id.tables.table import Chunk, Table
 
 
 class Sink(ABC):

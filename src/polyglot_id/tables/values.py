@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from polyglot_id._core import arrays
 from polyglot_id._core.inputs.arrow import holds_strings
 from polyglot_id.errors import DataError
-from polyglot_id.labelling.writers.base import concatenate
+from polyglot_id.tables.writer import concatenate
 
 JSON = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
 

@@ -1,0 +1,1 @@
+from labelling_fixtures import label, sentences  # noqa: F401

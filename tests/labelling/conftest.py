@@ -1,0 +1,9 @@
+import pytest
+from labelling_fixtures import label, sentences  # noqa: F401
+
+
+@pytest.fixture
+def small_chunks(monkeypatch):
+    """Make a few hundred rows span many chunks."""
+    monkeypatch.setattr("polyglot_id.tables.lines.CHUNK_BYTES", 700)
+    monkeypatch.setattr("polyglot_id.tables.parquet._MOST_ROWS", 7)
