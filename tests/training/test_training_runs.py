@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
@@ -12,7 +13,8 @@ from polyglot_id import Detector
 from polyglot_id.cli import main
 from polyglot_id.errors import DataError, ModelError, UnknownNameError
 from polyglot_id.models.characters import devices
-from polyglot_id.training import BACKENDS, network, train
+from polyglot_id.models.characters.train import network
+from polyglot_id.training import BACKENDS, train
 from polyglot_id.training.folder import workspace
 
 NETWORKS = ["charcnn", "bilstm"]
@@ -234,3 +236,9 @@ def test_damaged_credits_are_refused_before_training(tmp_path):
 def test_an_unknown_setting_in_python(pairs, tmp_path):
     with pytest.raises(UnknownNameError, match="'epochs'"):
         train("bilstm", pairs, tmp_path, epoch=1)
+
+
+def test_numpys_integers_are_whole_numbers(train_tiny, tmp_path):
+    train_tiny("naive-bayes", tmp_path, seed=np.int64(3), max_per_label=np.int64(20))
+    report = json.loads((tmp_path / "report.json").read_bytes())
+    assert (report["seed"], report["texts"]["test"]) == (3, 9)

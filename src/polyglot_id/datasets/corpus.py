@@ -1,40 +1,63 @@
-"""The sentences of a corpus: `languages.tsv`, and `sentences/<label>.tsv.xz` for each label."""
+"""A corpus: `languages.tsv`, and a `<name>.tsv.xz` for each row in `sentences/` or `words/`."""
 
 from __future__ import annotations
 
 import csv
 import json
 import lzma
+from collections.abc import Iterator
 from pathlib import Path
 
 from polyglot_id.datasets.labelled import Labelled, LanguageFilter
 from polyglot_id.errors import DataError
+from polyglot_id.languages import Tag
+
+_FIELDS = {"sentences": ("source", "sentence"), "words": ("source", "frequency", "words")}
 
 
 def has_sentences(folder: Path) -> bool:
     return (folder / "languages.tsv").is_file() and (folder / "sentences").is_dir()
 
 
-def read_corpus(folder: Path, wanted: LanguageFilter | None) -> Labelled:
-    """Labels are a language and a script, so a language's dialects share one."""
-    data = Labelled([], [])
+def read_index(folder: Path) -> dict[str, Tag]:
+    """The language and script of each file's name. The corpus decides which names share one."""
     path = folder / "languages.tsv"
     try:
         with path.open(encoding="utf-8-sig", newline="") as table:
-            rows = csv.DictReader(table, delimiter="\t")
-            labels = {row["label"]: f"{row['language']}_{row['script']}" for row in rows}
-        kept = wanted.matching(labels.values()) if wanted else set(labels.values())
-        for name, label in labels.items():
-            path = folder / "sentences" / f"{name}.tsv.xz"
-            if label in kept and path.exists():
-                with lzma.open(path, "rt", encoding="utf-8", newline="\n") as lines:
-                    texts = [line.rstrip("\n").partition("\t")[2] for line in lines]
-                data.texts.extend(texts)
-                data.labels.extend([label] * len(texts))
-    except KeyError as error:
-        raise DataError(f"{path} needs the column {error}.") from None
-    except (lzma.LZMAError, EOFError, UnicodeDecodeError) as error:
-        raise DataError(f"{path} is damaged: {error}. Copy it again.") from error
+            rows = list(csv.DictReader(table, delimiter="\t"))
+    except (UnicodeError, csv.Error) as error:
+        raise DataError(f"{path} is not a table in UTF-8: {error}.") from error
+    if not rows or not all(row.get(key) for row in rows for key in ("label", "language", "script")):
+        raise DataError(f"{path} needs the columns label, language and script, filled in.")
+    return {row["label"]: Tag(row["language"], row["script"]) for row in rows}
+
+
+def read_rows(folder: Path, kind: str, name: str) -> Iterator[list[str]]:
+    """The rows of a file of `sentences` or `words`. A name need not have both."""
+    path, fields = folder / kind / f"{name}.tsv.xz", _FIELDS[kind]
+    if not path.exists():
+        return
+    try:
+        with lzma.open(path, "rt", encoding="utf-8", newline="\n") as lines:
+            for number, line in enumerate(lines, 1):
+                row = line.rstrip("\r\n").split("\t", len(fields) - 1)
+                if len(row) == len(fields):
+                    yield row
+                elif line.strip():
+                    raise DataError(f"{path}, line {number}: expected {'<tab>'.join(fields)}.")
+    except (lzma.LZMAError, EOFError, UnicodeError) as error:
+        raise DataError(f"{path} is not xz-compressed UTF-8: {error}. Copy it again.") from error
+
+
+def read_sentences(folder: Path, wanted: LanguageFilter | None) -> Labelled:
+    """The sentences, with labels such as `de_Latn`."""
+    labels = {name: f"{tag.language}_{tag.script}" for name, tag in read_index(folder).items()}
+    kept = wanted.matching(labels.values()) if wanted else set(labels.values())
+    data = Labelled([], [])
+    for name, label in labels.items():
+        texts = [text for _, text in read_rows(folder, "sentences", name)] if label in kept else []
+        data.texts.extend(texts)
+        data.labels.extend([label] * len(texts))
     return data
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from polyglot_id.datasets.corpus import has_sentences, read_corpus
+from polyglot_id.datasets.corpus import has_sentences, read_sentences
 from polyglot_id.datasets.hub import download_dataset, is_hub_name
 from polyglot_id.datasets.labelled import Labelled, LanguageFilter
 from polyglot_id.errors import DataError, needs_extra
@@ -49,7 +49,7 @@ def read_labelled(
     elif isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         if has_sentences(path):
-            data = read_corpus(path, wanted)
+            data = read_sentences(path, wanted)
         else:
             data = _table_reader(text_column, label_column, options).read_path(path)
     elif isinstance(source, Mapping) or hasattr(source, "columns"):

@@ -15,6 +15,7 @@ from polyglot_id.models.characters.settings import (
     NaiveBayesSettings,
     NetworkSettings,
 )
+from polyglot_id.models.characters.train.examples import Examples
 from polyglot_id.models.words.train import train_on_corpus, train_on_texts
 from polyglot_id.training.folder import WEIGHTS
 from polyglot_id.training.split import Split
@@ -43,8 +44,8 @@ class Fitter:
         self.detector_options: dict[str, Any] = {}
         if isinstance(self._settings, NetworkSettings):
             with needs_extra("neural,train"):
-                from polyglot_id.models.characters.devices import pick_device
-            self._device = pick_device(device)
+                from polyglot_id.models.characters.devices import NETWORKS_ON_MPS, pick_device
+            self._device = pick_device(device, mps_since=NETWORKS_ON_MPS)
             self.detector_options["device"] = device
         elif device not in ("auto", "cpu"):
             raise ValueError(f"{backend} runs on the CPU only, not on {device!r}.")
@@ -57,10 +58,9 @@ class Fitter:
         if isinstance(self._settings, NetworkSettings):
             return self._fit_network(split, self._settings, folder)
         if isinstance(self._settings, NaiveBayesSettings):
-            from polyglot_id.training.examples import Examples
-            from polyglot_id.training.naive_bayes import train_naive_bayes
+            from polyglot_id.models.characters.train.naive_bayes import train_naive_bayes
 
-            examples = Examples.of(split)
+            examples = Examples.of(split.train, split.validation)
             return _timed(
                 partial(train_naive_bayes, examples, self._settings, self._seed, self._progress),
                 folder,
@@ -76,14 +76,13 @@ class Fitter:
     def _fit_network(self, split: Split, settings: NetworkSettings, folder: Path) -> Fit:
         import torch
 
-        from polyglot_id.training.checkpoint import Checkpoint, fingerprint
-        from polyglot_id.training.examples import Examples
-        from polyglot_id.training.network import NetworkTrainer
+        from polyglot_id.models.characters.train.checkpoint import Checkpoint, fingerprint
+        from polyglot_id.models.characters.train.network import NetworkTrainer
 
         checkpoint = Checkpoint(
-            folder / "checkpoint.safetensors", fingerprint(split, settings, self._seed)
+            folder / "checkpoint.safetensors", fingerprint(split[:2], settings, self._seed)
         )
-        examples = Examples.of(split)
+        examples = Examples.of(split.train, split.validation)
         device = self._device
         # The caller's random numbers go on as before.
         gpus, kind = ([], "cuda") if device.type == "cpu" else ([device], device.type)

@@ -71,6 +71,7 @@ def train(
     if backend not in BACKENDS:
         raise unknown_name("trainable backend", backend, BACKENDS)
     splitter = Splitter(tuple(split), seed, max_per_label)
+    seed = int(seed)  # NumPy's integers are not JSON
     fitter = Fitter(backend, settings, device, seed, progress)
     folder = Path(output).expanduser()
     files.check_output(folder)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from polyglot_id._text.batch import encode
 from polyglot_id.datasets import Labelled
-from polyglot_id.errors import DataError
+from polyglot_id.errors import DataError, whole_number
 from polyglot_id.languages import UNDETERMINED, Tag, find_tag
 
 DEFAULT_SHARES = (70, 15, 15)
@@ -35,11 +35,9 @@ class Splitter:
     def __post_init__(self) -> None:
         if len(self.shares) != 3 or not all(0 < share < math.inf for share in self.shares):
             raise ValueError(f"split takes three shares above 0, as in 70,15,15: {self.shares}.")
-        if not (isinstance(self.seed, int) and 0 <= self.seed < 2**63):
-            raise ValueError(f"seed must be a whole number from 0 up, not {self.seed!r}.")
-        most = self.max_per_label
-        if not (most is None or (isinstance(most, int) and most >= 3)):
-            raise ValueError(f"max_per_label must be a whole number from 3 up, not {most!r}.")
+        whole_number("seed", self.seed, 0, 2**63 - 1)
+        if self.max_per_label is not None:
+            whole_number("max_per_label", self.max_per_label, 3)
 
     def split(self, data: Labelled) -> Split:
         """Split each label's distinct texts. The order of the rows makes no difference."""

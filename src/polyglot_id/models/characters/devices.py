@@ -11,6 +11,9 @@ import torch
 
 from polyglot_id.errors import BackendError
 
+NETWORKS_ON_MPS = (2, 10)
+"""The first PyTorch whose MPS has all that our networks use. `embedding_bag` came last."""
+
 _Result = TypeVar("_Result")
 # Only PyTorch's CUDA allocator has an error class. The CPU, MPS, cuBLAS and cuDNN have words.
 _OUT_OF_MEMORY = ("out of memory", "can't allocate memory", "_ALLOC_FAILED", "_ALLOCATION_FAILED")
@@ -24,8 +27,11 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
-def pick_device(name: str) -> torch.device:
-    """`auto` is CUDA, then MPS, then the CPU. A device that is named must be there."""
+def pick_device(name: str, *, mps_since: tuple[int, int] = (0, 0)) -> torch.device:
+    """`auto` is CUDA, then MPS, then the CPU. A device that is named must be there.
+
+    MPS counts only from the PyTorch version `mps_since`.
+    """
     kind, _, index = str(name).lower().partition(":")
     if (kind, index) == ("cpu", ""):  # even counting GPUs spoils CUDA for forked processes
         return torch.device(kind)
@@ -34,6 +40,13 @@ def pick_device(name: str) -> torch.device:
         "mps": int(torch.backends.mps.is_available()),
         "cpu": 1,
     }
+    if counts["mps"] and torch.__version__ < mps_since:  # type: ignore[operator]
+        if kind == "mps":
+            raise ValueError(
+                f"This model needs PyTorch {mps_since[0]}.{mps_since[1]} or later on MPS, not "
+                f"{torch.__version__}. Upgrade torch, or choose the device 'cpu'."
+            )
+        counts["mps"] = 0
     present = [kind for kind, count in counts.items() if count]
     is_auto = (kind, index) == ("auto", "")
     kind = present[0] if is_auto else kind

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from polyglot_id.errors import whole_number
 from polyglot_id.models.characters import devices
 from polyglot_id.models.characters.alphabet import Runs
 from polyglot_id.models.characters.base import CharacterBackend
@@ -45,10 +46,8 @@ class NeuralBackend(CharacterBackend):
         device: str = "auto",
         max_windows: int = 16,
     ) -> None:
-        if not (isinstance(max_windows, int) and max_windows >= 1):
-            raise ValueError(f"max_windows must be a whole number from 1 up, not {max_windows!r}.")
-        self.device = devices.pick_device(device)
-        self._max_windows = max_windows
+        self._max_windows = whole_number("max_windows", max_windows)
+        self.device = devices.pick_device(device, mps_since=devices.NETWORKS_ON_MPS)
         self.on_gpu = self.device.type != "cpu"
         self._batch_characters = _GPU_BATCH_CHARACTERS if self.on_gpu else self.cpu_batch_characters
         super().__init__(model, revision)

@@ -9,7 +9,7 @@ from polyglot_id._core.container import Format, Tensors
 from polyglot_id.errors import ModelError
 from polyglot_id.languages import Tag
 from polyglot_id.models.characters.alphabet import Alphabet
-from polyglot_id.models.characters.settings import SETTINGS, Settings
+from polyglot_id.models.characters.settings import SETTINGS, CharacterSettings
 
 FORMAT = Format(
     key="polyglot_id.characters",
@@ -26,7 +26,7 @@ class SavedModel:
     """`classes` names the columns of its scores, and `scripts` are those it was trained on."""
 
     backend: str
-    settings: Settings
+    settings: CharacterSettings
     alphabet: Alphabet
     classes: list[Tag]
     scripts: list[str]

@@ -13,7 +13,7 @@ _MAY_BE_ZERO = ("dropout", "max_gradient_norm", "epoch_size", "shortest_window")
 
 
 @dataclass(frozen=True)
-class Settings:
+class CharacterSettings:
     lowercase: bool = True
     min_character_count: int = 5
 
@@ -27,14 +27,14 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class NaiveBayesSettings(Settings):
+class NaiveBayesSettings(CharacterSettings):
     longest_ngram: int = 3
     max_ngrams: int = 200_000
     alpha: float = 0.1
 
 
 @dataclass(frozen=True)
-class NetworkSettings(Settings):
+class NetworkSettings(CharacterSettings):
     window: int = 100
     embedding_size: int = 128
     learning_rate: float = 0.001
@@ -61,7 +61,7 @@ class BiLSTMSettings(NetworkSettings):
     dropout: float = 0.3
 
 
-SETTINGS: dict[str, type[Settings]] = {
+SETTINGS: dict[str, type[CharacterSettings]] = {
     "charcnn": CharCNNSettings,
     "bilstm": BiLSTMSettings,
     "naive-bayes": NaiveBayesSettings,

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import csv
-import lzma
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +15,7 @@ from polyglot_id._core.inputs import batches
 from polyglot_id._text.characters import SCRIPT_NAMES, SHARED_KINDS, script_kind
 from polyglot_id._text.clean import clean
 from polyglot_id._text.han import han_script
+from polyglot_id.datasets.corpus import read_index, read_rows
 from polyglot_id.errors import DataError, unknown_name
 from polyglot_id.languages import Tag, find_tag
 from polyglot_id.models.words.train.priors import corpus_prior
@@ -51,22 +50,18 @@ class Material:
 
 def read_corpus(folder: Path) -> list[Material]:
     """Read `languages.tsv`, `sentences/<label>.tsv.xz` and `words/<label>.tsv.xz`."""
-    with (folder / "languages.tsv").open(encoding="utf-8-sig", newline="") as lines:
-        rows = list(csv.DictReader(lines, delimiter="\t"))
-    if not rows or not {"label", "language", "script"} <= rows[0].keys():
-        raise DataError(f"{folder}/languages.tsv needs the columns label, language and script.")
-    return [_read_label(folder, r["label"], Label(r["language"], r["script"])) for r in rows]
+    return [_read_label(folder, name, Label(*tag)) for name, tag in read_index(folder).items()]
 
 
 def _read_label(folder: Path, name: str, label: Label) -> Material:
     if label.script not in _SCRIPTS:
         raise unknown_name(f"script of {name},", label.script, _SCRIPTS)
     sentences = defaultdict(list)
-    for source, sentence in _rows(folder / "sentences" / f"{name}.tsv.xz", 2):
+    for source, sentence in read_rows(folder, "sentences", name):
         sentences[source].append(sentence)
     lists: dict[str, list[tuple[str, float]]] = defaultdict(list)
     for stem in filter(None, (name, _SHARED_LISTS.get(name))):
-        for source, per_billion, words in _rows(folder / "words" / f"{stem}.tsv.xz", 3):
+        for source, per_billion, words in read_rows(folder, "words", stem):
             lines = (match[0] for match in _SOME_WORDS.finditer(words))
             if not _FREQUENCY.fullmatch(per_billion) or not float(per_billion):
                 raise DataError(f"words/{stem}.tsv.xz has {per_billion!r} for a frequency above 0.")
@@ -79,23 +74,6 @@ def _read_label(folder: Path, name: str, label: Label) -> Material:
         for source, rows in lists.items()
     }
     return Material(label, corpus_prior(name, label), dict(sentences), word_lists)
-
-
-def _rows(path: Path, fields: int) -> Iterator[list[str]]:
-    if not path.exists():
-        return
-    try:
-        with lzma.open(path, "rt", encoding="utf-8", newline="\n") as lines:
-            for number, line in enumerate(lines, 1):
-                row = line.rstrip("\r\n").split("\t", fields - 1)
-                if len(row) == fields:
-                    yield row
-                elif line.strip():
-                    raise DataError(
-                        f"{path}, line {number}: expected {fields} fields between tabs."
-                    )
-    except (lzma.LZMAError, EOFError, UnicodeError) as error:
-        raise DataError(f"{path} is not xz-compressed UTF-8 text: {error}.") from error
 
 
 def group_texts(texts: Sequence[str], labels: Sequence[str]) -> list[Material]:

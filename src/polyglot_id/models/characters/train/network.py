@@ -20,9 +20,9 @@ from polyglot_id.models.characters.alphabet import Alphabet, Runs
 from polyglot_id.models.characters.networks import build_network, pad
 from polyglot_id.models.characters.saved import SavedModel
 from polyglot_id.models.characters.settings import NetworkSettings
-from polyglot_id.training.batches import by_length, crop, epoch_batches
-from polyglot_id.training.checkpoint import Checkpoint
-from polyglot_id.training.examples import Examples
+from polyglot_id.models.characters.train.batches import by_length, crop, epoch_batches
+from polyglot_id.models.characters.train.checkpoint import Checkpoint
+from polyglot_id.models.characters.train.examples import Examples
 
 CHECKPOINT_SECONDS = 30.0
 _WARM_UP_SHARE = 0.02

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -13,9 +14,9 @@ from torch import Tensor
 
 from polyglot_id._core import container
 from polyglot_id._text.batch import encode
+from polyglot_id.datasets import Labelled
 from polyglot_id.errors import ModelError
-from polyglot_id.models.characters.settings import Settings
-from polyglot_id.training.split import Split
+from polyglot_id.models.characters.settings import CharacterSettings
 
 _START_AFRESH = "To start afresh, pass --restart (restart=True in Python)."
 
@@ -48,9 +49,9 @@ class Checkpoint:
         return dict(json.loads(metadata["progress"]))
 
 
-def fingerprint(split: Split, settings: Settings, seed: int) -> str:
+def fingerprint(parts: Iterable[Labelled], settings: CharacterSettings, seed: int) -> str:
     digest = sha256(json.dumps([asdict(settings), seed], sort_keys=True).encode())
-    for part in (split.train, split.validation):
+    for part in parts:
         for text, label in zip(part.texts, part.labels, strict=True):
             digest.update(encode(f"{label}\0{text}\0"))
     return digest.hexdigest()

@@ -17,8 +17,8 @@ from polyglot_id.models.characters.naive_bayes import NaiveBayes, Scorer, softma
 from polyglot_id.models.characters.ngrams import ngram_keys
 from polyglot_id.models.characters.saved import SavedModel
 from polyglot_id.models.characters.settings import NaiveBayesSettings, NetworkSettings
-from polyglot_id.training.batches import crop
-from polyglot_id.training.examples import Examples
+from polyglot_id.models.characters.train.batches import crop
+from polyglot_id.models.characters.train.examples import Examples
 
 # Confidence is fitted on parts of texts too, since whole ones are hardly ever wrong.
 _CALIBRATION_WINDOWS = NetworkSettings(shortest_window=5, window=200)

@@ -6,6 +6,7 @@ import threading
 import numpy as np
 import pytest
 import torch
+from torch.torch_version import TorchVersion
 
 from polyglot_id import Detector
 from polyglot_id._text.batch import BATCH_ROWS
@@ -45,6 +46,22 @@ def test_auto_picks_cuda_then_mps_then_the_cpu(pretend, cuda, mps, picked):
     assert devices.pick_device("auto").type == picked
     with pytest.raises(ValueError, match=f"Choose from: auto, {picked}"):
         devices.pick_device("cuda:2")
+
+
+@pytest.mark.parametrize("backend", ["charcnn", "bilstm"])
+def test_a_mac_with_an_old_pytorch_uses_its_cpu(
+    pretend, monkeypatch, train_tiny, tmp_path, backend
+):
+    pretend(cuda=0, mps=True)
+    monkeypatch.setattr(torch, "__version__", TorchVersion("2.9.1"))
+    assert Detector(backend).detect(SAMPLES["de"]) == "de"
+    with pytest.raises(ValueError, match=r"PyTorch 2\.10 or later on MPS, not 2\.9\.1"):
+        Detector(backend, device="mps")
+    assert train_tiny(backend, tmp_path, device="auto", epochs=1).fit.device == "cpu"
+    assert devices.pick_device("auto").type == "mps"  # other people's models may run there
+
+    monkeypatch.setattr(torch, "__version__", TorchVersion("2.10.0"))
+    assert devices.pick_device("auto", mps_since=devices.NETWORKS_ON_MPS).type == "mps"
 
 
 def test_the_current_gpu_is_pinned_so_that_every_thread_uses_it(pretend):

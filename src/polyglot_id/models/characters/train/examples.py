@@ -1,4 +1,4 @@
-"""A split as the character models learn from it: cleaned texts and class numbers."""
+"""Labelled texts as the character models learn from it: cleaned texts and class numbers."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from polyglot_id._core.inputs import batches
 from polyglot_id._text.clean import clean
 from polyglot_id.datasets import Labelled
 from polyglot_id.languages import Tag
-from polyglot_id.training.split import Split
 
 # A few stray or mislabelled texts don't make their script one that the model knows.
 _LEAST_SCRIPT_SHARE = 0.02
@@ -32,9 +31,9 @@ class Examples:
     validation: Part
 
     @classmethod
-    def of(cls, split: Split) -> Examples:
-        classes = sorted(set(split.train.tags()), key=lambda tag: (tag.language, tag.script or ""))
-        return cls(classes, _part(split.train, classes), _part(split.validation, classes))
+    def of(cls, train: Labelled, validation: Labelled) -> Examples:
+        classes = sorted(set(train.tags()), key=lambda tag: (tag.language, tag.script or ""))
+        return cls(classes, _part(train, classes), _part(validation, classes))
 
     def scripts(self) -> list[str]:
         """The scripts that some class is written in."""

@@ -1,0 +1,1 @@
+"""Train the character models. `polyglot_id.training.train` is the way in."""
