@@ -17,7 +17,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from polyglot_id import Detector
-from polyglot_id.evaluation import Study, evaluate, figures, plots, simulate, summaries
+from polyglot_id.evaluation import Study, evaluate, simulate
+from polyglot_id.evaluation.report import figures, plots, summaries
 from polyglot_id.records import PAPER_CORPORA
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -8,8 +8,8 @@ from scipy import stats
 
 from polyglot_id import DataError, Detector, register_backend
 from polyglot_id.evaluation import Procedure, Study, evaluate, simulate, simulate_cascade
-from polyglot_id.evaluation.population import find_population
-from polyglot_id.evaluation.posterior import Tallies, draw, tally
+from polyglot_id.evaluation.simulation.population import find_population
+from polyglot_id.evaluation.simulation.posterior import Tallies, draw, tally
 
 ROOT = Path(__file__).parents[2]
 

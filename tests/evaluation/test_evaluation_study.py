@@ -1,6 +1,7 @@
 import json
 import os
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -8,7 +9,7 @@ from click.testing import CliRunner
 
 from polyglot_id import DataError, Detector, UnknownNameError, register_backend
 from polyglot_id.cli import main
-from polyglot_id.evaluation import Study, evaluate, timing
+from polyglot_id.evaluation import Study, evaluate, simulate, timing
 from polyglot_id.records import CORPORA
 
 TEXTS = [("Straße", "deu"), ("road", "English"), ("Weg", "de-AT"), ("", "EN"), ("tie", "fin")]
@@ -154,6 +155,19 @@ def test_json_round_trip(tmp_path):
     study = evaluate(RECORDS, ["eszett", "no-such"], corpora=["T", "weighted"])
     study.save_json(tmp_path / "study.json")
     assert Study.load(tmp_path / "study.json") == study
+
+
+def test_a_study_in_format_1_still_opens(tmp_path):
+    """Version 0.2.0 saved this file. Never rebuild it."""
+    stored = Path(__file__).parent / "format-1" / "study.json"
+    study = Study.load(stored)
+    assert (study["eszett/T"].scores.accuracy, list(study.failures)) == (0.4, ["broken"])
+    simulation = simulate(stored, draws=2000)
+    assert simulation.winner().procedure == "eszett/T"
+    study.save_html(tmp_path / "report.html", simulation)
+    assert "Wege &lt;alt&gt;" in (tmp_path / "report.html").read_text("utf-8")
+    study.save_json(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_bytes() == stored.read_bytes()
 
 
 @pytest.mark.parametrize(

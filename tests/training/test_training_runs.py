@@ -49,7 +49,7 @@ def test_a_run_saves_a_model_and_its_report(trained, backend):
     assert all(part in page for part in ("Confusion matrix", "Worst errors", "Time per text"))
 
 
-def test_polyglot_learns_a_whole_corpus_with_no_extra_installed(pairs, tmp_path):
+def test_polyglot_learns_a_whole_corpus_without_the_readers_or_plots(pairs, tmp_path):
     corpus, model = tmp_path / "corpus", tmp_path / "model"
     (corpus / "sentences").mkdir(parents=True)
     rows = [("eng_Latn", "en", "Latn"), ("deu_Latn", "de", "Latn")]
@@ -59,7 +59,7 @@ def test_polyglot_learns_a_whole_corpus_with_no_extra_installed(pairs, tmp_path)
     for name, code, _ in rows:
         lines = "".join(f"web\t{text}\n" for text, label in pairs if label == code)
         (corpus / "sentences" / f"{name}.tsv.xz").write_bytes(lzma.compress(lines.encode()))
-    extras = ["torch", "sklearn", "scipy", "pyarrow", "matplotlib", "markupsafe", "tabulate"]
+    extras = ["torch", "sklearn", "scipy", "pyarrow", "matplotlib", "tabulate"]
     code = f"import sys; sys.modules |= dict.fromkeys({extras}); import polyglot_id.cli.__main__"
     command = [sys.executable, "-c", code, "train"]
 

@@ -78,7 +78,8 @@ def command(
     If a backend fails, the others' results are kept and the exit status is 1.
     """
     # Importing the report finds a missing extra now, rather than after the work.
-    from polyglot_id.evaluation import evaluate, report, simulate  # noqa: F401
+    from polyglot_id.evaluation import evaluate, simulate
+    from polyglot_id.evaluation.report import page  # noqa: F401
 
     check_outputs([json_path, html_path], [data])
     study = evaluate(

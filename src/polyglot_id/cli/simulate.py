@@ -61,8 +61,7 @@ def command(
     **settings: Any,
 ) -> None:
     """Recommend a procedure for a whole database, from the STUDY that `evaluate --json` saved."""
-    # Importing the summaries finds a missing extra now, rather than after the work.
-    from polyglot_id.evaluation import Study, simulate, simulate_cascade, summaries  # noqa: F401
+    from polyglot_id.evaluation import Study, simulate, simulate_cascade
 
     check_outputs([json_path, html_path], [study_path, *filter(None, [counts])])
     settings = {name: value for name, value in settings.items() if value is not None}

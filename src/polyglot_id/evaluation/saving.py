@@ -6,6 +6,8 @@ import os
 import shutil
 from pathlib import Path
 
+from polyglot_id._core.atomic import replacing
+
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     """Write a file whole or not at all, so that a failure leaves an earlier one as it was."""
@@ -15,12 +17,8 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
+    with replacing(path) as partial:
         if path.exists():  # it may be private, since it quotes the sample
             partial.touch()
             shutil.copymode(path, partial)
         partial.write_text(text, "utf-8", errors="replace")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -27,6 +27,8 @@ class LanguageScores:
 
 @dataclass(frozen=True)
 class Confusion:
+    """How many texts with this gold label got this answer."""
+
     gold: str
     answer: str
     texts: int
@@ -48,6 +50,8 @@ class LengthBand:
 
 @dataclass(frozen=True)
 class CalibrationBin:
+    """Answers of like confidence: their mean confidence, and the share that is right."""
+
     texts: int
     confidence: float
     accuracy: float
@@ -55,6 +59,8 @@ class CalibrationBin:
 
 @dataclass(frozen=True)
 class Mistake:
+    """A wrong answer, with its row's number and the start of its text."""
+
     row: int
     text: str
     gold: str
@@ -104,6 +110,7 @@ class Scores:
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Scores:
+        """Read what `to_dict` gave."""
         with needs_extra("evaluate"):
             import msgspec
 

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 from polyglot_id.errors import DataError, unknown_name
 from polyglot_id.evaluation.metrics import credited
+from polyglot_id.evaluation.report.summaries import study_text
 from polyglot_id.evaluation.saving import write_text
 from polyglot_id.evaluation.scores import Scores
 
 if TYPE_CHECKING:
-    from polyglot_id.evaluation.simulation import Simulation
+    from polyglot_id.evaluation.simulation.estimates import Simulation
 
 FORMAT_VERSION = 1
 
@@ -34,6 +35,7 @@ class Procedure:
 
     @property
     def name(self) -> str:
+        """`backend`, or `backend/corpus` for records."""
         return procedure_name(self.backend, self.corpus)
 
     def __repr__(self) -> str:
@@ -97,6 +99,7 @@ class Study:
         return replace(self, procedures=[each for each in self.procedures if each.name in names])
 
     def to_dict(self) -> dict[str, Any]:
+        """Every figure and each row's answers, as plain values."""
         return {
             "format_version": FORMAT_VERSION,
             "texts": len(self.gold),
@@ -124,11 +127,12 @@ class Study:
         }
 
     def save_json(self, path: str | os.PathLike[str]) -> None:
+        """Write the file that `load` and `simulate` read."""
         write_text(path, json.dumps(self.to_dict(), separators=(",", ":")))
 
     def save_html(self, path: str | os.PathLike[str], simulation: Simulation | None = None) -> None:
         """One self-contained page, which ends with the `simulation` if there is one."""
-        from polyglot_id.evaluation.report import study_page  # loads Matplotlib
+        from polyglot_id.evaluation.report.page import study_page  # loads Matplotlib
 
         write_text(path, study_page(self, simulation))
 
@@ -167,8 +171,6 @@ class Study:
         return cls(rows["gold"], rows["groups"], procedures, *by_backend)
 
     def __str__(self) -> str:
-        from polyglot_id.evaluation.summaries import study_text
-
         return study_text(self)
 
     def __repr__(self) -> str:

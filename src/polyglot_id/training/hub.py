@@ -15,7 +15,7 @@ _UPLOADED = (WEIGHTS, CONFIG, CARD)
 
 
 class Pushed(NamedTuple):
-    """`revision` is the commit, for `Detector(..., revision=)`."""
+    """Where `push` put a model. `revision` is the commit, for `Detector(..., revision=)`."""
 
     url: str
     revision: str

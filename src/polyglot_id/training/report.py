@@ -1,20 +1,27 @@
-"""What a run measured, as an object, as JSON and as a page."""
+"""What a run measured, as an object, as JSON, as a page and as a model card."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from polyglot_id import __version__
 from polyglot_id.evaluation import Scores
+from polyglot_id.languages import find_tag
 from polyglot_id.training import folder as files
 from polyglot_id.training.fitting import Fit
+
+_TEMPLATES = Path(__file__).parent / "templates"
 
 
 @dataclass(frozen=True)
 class TrainingRun:
-    """`scores` are of the test part. `polyglot` on a whole corpus has no parts, and no scores."""
+    """What `train` made and measured. `model` is its folder, and `texts` counts each part.
+
+    `scores` are of the test part. `polyglot` on a whole corpus has no parts, and no scores.
+    """
 
     backend: str
     model: Path
@@ -28,6 +35,7 @@ class TrainingRun:
     seconds_per_text: float | None
 
     def config(self) -> dict[str, Any]:
+        """What `config.json` holds."""
         return {
             "library": files.LIBRARY,
             "library_version": __version__,
@@ -67,43 +75,23 @@ class TrainingRun:
         return {part: [epoch[f"{part}_{measure}"] for epoch in self.fit.history] for part in parts}
 
 
-def save_report(run: TrainingRun, folder: Path) -> None:
+def save_report(run: TrainingRun, credits: Mapping[str, Mapping[str, str]], folder: Path) -> None:
+    """`credits` has the `licence` and the `credit` of each source of the data."""
+    from huggingface_hub import ModelCardData
+
+    from polyglot_id.evaluation.report.html import render
+
     files.write_json(folder / files.CONFIG, run.config())
     files.write_json(folder / files.REPORT, run.to_dict())
+    metadata = ModelCardData(
+        language=[code for code in run.languages if find_tag(code)],  # the Hub refuses others
+        library_name=files.LIBRARY,
+        pipeline_tag="text-classification",
+        tags=["language-identification", run.backend],
+    )
+    card = render(_TEMPLATES / "card.md", run=run, credits=credits, metadata=metadata.to_yaml())
+    (folder / files.CARD).write_text(card, "utf-8")
     if run.scores:
-        (folder / files.PAGE).write_text(_page(run, run.scores), "utf-8")
+        from polyglot_id.evaluation.report.page import report_page  # loads Matplotlib
 
-
-def _page(run: TrainingRun, scores: Scores) -> str:
-    from polyglot_id.evaluation import html, plots, sections
-
-    curves = [
-        plots.embed(plots.curves(run.curves(name.lower()), "Epoch", name), f"{name} by epoch")
-        for name in ("Loss", "Accuracy")
-        if run.fit.history
-    ]
-    training = (
-        "Both parts are measured on one window of each text, and training with dropout. "
-        "The saved model is the epoch with the least validation loss."
-        if curves
-        else "This model is fitted by counting, in one pass, so it has no curves."
-    )
-    sizes = ", ".join(f"{count:,} {part}" for part, count in run.texts.items())
-    by_length = plots.accuracy_by_length({run.backend: scores})
-    return html.page(
-        f"Training report: {run.backend}",
-        html.paragraph(
-            f"{len(run.languages)} languages. Distinct texts: {sizes}. "
-            f"Figures are for the test part, on {run.fit.device.upper()}."
-        ),
-        sections.headline(scores, run.costs()),
-        html.section("Languages", sections.language_table(scores.languages)),
-        html.section("Confusion matrix", sections.confusion_matrix(scores)),
-        html.section("Training", html.paragraph(training), *curves),
-        html.section("Accuracy by text length", plots.embed(by_length, "Accuracy by text length")),
-        html.section("Worst errors", sections.worst_errors(scores)),
-        html.section(
-            "Settings",
-            html.table(["Setting", "Value"], [*run.settings.items(), ("seed", run.seed)]),
-        ),
-    )
+        (folder / files.PAGE).write_text(report_page(_TEMPLATES / "report.html", run=run), "utf-8")

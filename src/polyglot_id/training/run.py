@@ -20,7 +20,6 @@ from polyglot_id.evaluation import Scores
 from polyglot_id.evaluation.metrics import score
 from polyglot_id.results import Detections
 from polyglot_id.training import folder as files
-from polyglot_id.training.card import model_card
 from polyglot_id.training.fitting import Fitter
 from polyglot_id.training.report import TrainingRun, save_report
 from polyglot_id.training.split import DEFAULT_SHARES, Splitter
@@ -78,7 +77,12 @@ def train(
     path = Path(data).expanduser() if isinstance(data, str | os.PathLike) else None
     credits = read_credits(path) if path else {}
 
-    if backend == DEFAULT_BACKEND and path and has_sentences(path):
+    whole_corpus = path if backend == DEFAULT_BACKEND and path and has_sentences(path) else None
+    with needs_extra("train"):  # found out now, not after hours of training
+        for module in ["jinja2"] if whole_corpus else ["jinja2", "sklearn", "matplotlib"]:
+            import_module(module)
+
+    if whole_corpus:
         if languages is not None or splitter != Splitter():
             raise ValueError(
                 "polyglot learns from the whole of a corpus, so it takes no languages, "
@@ -86,9 +90,6 @@ def train(
             )
         parts = None
     else:
-        with needs_extra("train"):  # found out now, not after hours of training
-            for module in ("sklearn", "matplotlib", "markupsafe"):
-                import_module(module)
         parts = splitter.split(
             read_labelled(data, text_column, label_column, languages=languages, options=reading)
         )
@@ -109,8 +110,7 @@ def train(
             scores=scores,
             seconds_per_text=seconds,
         )
-        save_report(run, work)
-        (work / files.CARD).write_text(model_card(run, credits), "utf-8")
+        save_report(run, credits, work)
     return run
 
 

@@ -8,17 +8,18 @@ from itertools import groupby
 from statistics import harmonic_mean
 from typing import TYPE_CHECKING, Any
 
-from polyglot_id.evaluation.plots import BESIDE, colour, legend, panel_rows, panels
+from polyglot_id.evaluation.report.plots import BESIDE, colour, legend, panel_rows, panels
+from polyglot_id.evaluation.report.summaries import duration
 from polyglot_id.evaluation.scores import OTHER
-from polyglot_id.evaluation.simulation import Estimate, Simulation
-from polyglot_id.evaluation.study import Procedure, Study
-from polyglot_id.evaluation.summaries import duration
 from polyglot_id.languages import language_name
 from polyglot_id.records import CORPORA, PAPER_CORPORA
 from polyglot_id.records.columns import METADATA_GROUPS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from polyglot_id.evaluation.simulation.estimates import Estimate, Simulation
+    from polyglot_id.evaluation.study import Procedure, Study
 
 _MARKERS = dict(zip((None, *CORPORA), "o*os^Dv<>pXPh", strict=True))
 _PANELS_ACROSS = 4

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import dataclasses
-import json
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id.errors import DataError, needs_extra
+from polyglot_id.errors import DataError, needs_extra, whole_number
 from polyglot_id.evaluation.metrics import f_score
-from polyglot_id.evaluation.population import Counts, find_population
-from polyglot_id.evaluation.posterior import draw, tally
-from polyglot_id.evaluation.recommendation import recommend
-from polyglot_id.evaluation.saving import write_text
+from polyglot_id.evaluation.simulation.estimates import Estimate, Simulation
+from polyglot_id.evaluation.simulation.population import Counts, find_population
+from polyglot_id.evaluation.simulation.posterior import draw, tally
 from polyglot_id.evaluation.study import Study
 
 BETAS = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0)
@@ -31,73 +26,6 @@ MOST_PROCEDURE_DRAWS = 100_000_000
 
 _CREDIBLE = (0.025, 0.975)
 _DENSITY_BINS = 512
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """One procedure's F score at one β and γ. `low` to `high` is its 95% credible interval.
-
-    `threshold` is that of a cascade, and None for any other procedure.
-    """
-
-    procedure: str
-    beta: float
-    gamma: float
-    map: float
-    mean: float
-    low: float
-    high: float
-    win_ratio: float
-    threshold: float | None = None
-
-
-@dataclass(frozen=True)
-class Simulation:
-    """An estimate for each procedure, β and γ. `print` shows the winners and the recommendation.
-
-    `coverage` is the share of the `database` that is in languages that the sample has rows for.
-    """
-
-    database: str
-    coverage: float
-    draws: int
-    seed: int
-    betas: tuple[float, ...]
-    gammas: tuple[float, ...]
-    estimates: list[Estimate]
-
-    def ranked(self, beta: float = 1, gamma: float = 0) -> list[Estimate]:
-        """The procedures at one point of the grid, highest MAP score first."""
-        found = [each for each in self.estimates if (each.beta, each.gamma) == (beta, gamma)]
-        if not found:
-            raise ValueError(f"The grid has β in {self.betas} and γ in {self.gammas} only.")
-        return sorted(found, key=lambda each: -each.map)
-
-    def winner(self, beta: float = 1, gamma: float = 0) -> Estimate:
-        return self.ranked(beta, gamma)[0]
-
-    @property
-    def winners(self) -> list[Estimate]:
-        """The winner at each point of the grid."""
-        return [self.winner(beta, gamma) for gamma in self.gammas for beta in self.betas]
-
-    @property
-    def recommendation(self) -> str:
-        return recommend(self)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"recommendation": self.recommendation, **dataclasses.asdict(self)}
-
-    def save_json(self, path: str | os.PathLike[str]) -> None:
-        write_text(path, json.dumps(self.to_dict(), indent=1))
-
-    def __str__(self) -> str:
-        from polyglot_id.evaluation.summaries import simulation_text
-
-        return simulation_text(self)
-
-    def __repr__(self) -> str:
-        return f"<Simulation of {self.database}, {self.draws:,} draws>"
 
 
 def simulate(
@@ -142,12 +70,11 @@ def simulate_answers(
     betas, gammas = _grid("beta", betas), _grid("gamma", gammas)
     if not answers:
         raise DataError("The study has no procedure that finished, so there is nothing to compare.")
-    most = MOST_PROCEDURE_DRAWS // len(answers)
-    if not (isinstance(draws, Integral) and FEWEST_DRAWS <= draws <= most):
-        raise DataError(
-            f"With {len(answers)} procedures, draws must be a whole number from {FEWEST_DRAWS} "
-            f"to {most:,}, not {draws!r}."
-        )
+    try:
+        draws = whole_number("draws", draws, FEWEST_DRAWS, MOST_PROCEDURE_DRAWS // len(answers))
+        seed = whole_number("seed", seed, 0)
+    except ValueError as error:
+        raise DataError(str(error)) from None
     population = find_population(study, counts)
     tallies = tally(study, answers, population)
     measures = draw(tallies, draws, seed)

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from polyglot_id.evaluation import html
-from polyglot_id.evaluation.html import Markup
+from polyglot_id.evaluation.report import html
 from polyglot_id.evaluation.scores import OTHER, LanguageScores, Scores
 from polyglot_id.languages import UNDETERMINED, language_name
+
+if TYPE_CHECKING:
+    from markupsafe import Markup
 
 _LARGEST_MATRIX = 30
 
@@ -56,29 +59,15 @@ def confusion_matrix(scores: Scores, most: int = _LARGEST_MATRIX) -> Markup:
         cells[row, column] += pair.texts
     rows = [*shown, *sorted({row for row, _ in cells} - {*shown})]
     columns = [*shown, *sorted({column for _, column in cells} - {*shown})]
-
-    def line(row: str) -> Markup:
-        total = sum(cells[row, column] for column in columns)
-        return Markup("<tr><th>{}</th>{}</tr>").format(
-            row, Markup().join(_cell(cells[row, each], total, row == each) for each in columns)
-        )
-
-    return Markup(
-        '<div class="scroll"><table class="matrix"><tr><th>gold \\ answer</th>{}</tr>{}'
-        "</table></div>"
-    ).format(
-        Markup().join(Markup("<th>{}</th>").format(column) for column in columns),
-        html.join(map(line, rows)),
-    )
+    totals = {row: sum(cells[row, column] for column in columns) for row in rows}
+    matrix: Markup = html.pieces.matrix(totals, columns, cells)
+    return matrix
 
 
-def _cell(count: int, total: int, on_diagonal: bool) -> Markup:
-    if not count:
-        return Markup("<td></td>")
-    opacity = 0.1 + 0.5 * (count / total) ** 0.5  # the root keeps rare confusions visible
-    return Markup('<td style="background:rgba({},{:.2f})">{}</td>').format(
-        "0,114,178" if on_diagonal else "213,94,0", opacity, count
-    )
+def length_table(scores: Scores) -> Markup:
+    """Accuracy by the length of the text."""
+    rows = [[band.name, f"{band.texts:,}", f"{band.accuracy:.1%}"] for band in scores.by_length]
+    return html.table(["Characters", "Texts", "Accuracy"], rows)
 
 
 def worst_errors(scores: Scores) -> Markup:

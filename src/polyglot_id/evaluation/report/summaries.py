@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from polyglot_id.errors import needs_extra
-from polyglot_id.evaluation.simulation import Estimate, Simulation
-from polyglot_id.evaluation.study import Procedure, Study
 
-with needs_extra("evaluate"):
-    from tabulate import tabulate
+if TYPE_CHECKING:
+    from polyglot_id.evaluation.simulation.estimates import Estimate, Simulation
+    from polyglot_id.evaluation.study import Procedure, Study
 
 _MOST_CODES_LISTED = 12
 _CONFUSIONS_LISTED = 3
@@ -24,6 +23,9 @@ class Grid(NamedTuple):
     text_columns: int = 1
 
     def text(self, style: str = "simple") -> str:
+        with needs_extra("evaluate"):
+            from tabulate import tabulate
+
         sides = ["left" if i < self.text_columns else "right" for i in range(len(self.header))]
         return tabulate(self.rows, self.header, style, colalign=sides, disable_numparse=True)
 
@@ -32,7 +34,7 @@ def duration(seconds: float) -> str:
     return f"{seconds:,.1f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
-def overall_grid(study: Study, procedures: Sequence[Procedure]) -> Grid:
+def overall_grid(study: Study, procedures: Iterable[Procedure]) -> Grid:
     header = ["Procedure", "Accuracy", "Errors", "Macro-F1", "FPR", "ECE", "Time", "Speed", "Load"]
     rows = [
         [
@@ -109,7 +111,7 @@ def study_text(study: Study) -> str:
     return _printable("\n\n".join(filter(None, [*parts, "\n".join(caveats(study))])))
 
 
-def estimate_grid(estimates: Sequence[Estimate]) -> Grid:
+def estimate_grid(estimates: Iterable[Estimate]) -> Grid:
     rows = [
         [
             f"{each.gamma:g}",

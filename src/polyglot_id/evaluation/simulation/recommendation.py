@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from polyglot_id.evaluation.simulation import Estimate, Simulation
+    from polyglot_id.evaluation.simulation.estimates import Estimate, Simulation
 
 _NEGLIGIBLE = 0.002
 

@@ -10,8 +10,9 @@ import numpy as np
 from polyglot_id._text.batch import Batch, StringBatch
 from polyglot_id.backends.cascade import CascadeSelector, checked_threshold
 from polyglot_id.evaluation.metrics import credited
-from polyglot_id.evaluation.population import Counts
-from polyglot_id.evaluation.simulation import BETAS, DRAWS, GAMMAS, Simulation, simulate_answers
+from polyglot_id.evaluation.simulation.estimates import Simulation
+from polyglot_id.evaluation.simulation.population import Counts
+from polyglot_id.evaluation.simulation.running import BETAS, DRAWS, GAMMAS, simulate_answers
 from polyglot_id.evaluation.study import Procedure, Study
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.results import NO_LABEL, Detections, Label

@@ -10,11 +10,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from polyglot_id.errors import needs_extra
-from polyglot_id.evaluation.html import Markup
+from polyglot_id.evaluation.report.html import pieces
 from polyglot_id.evaluation.scores import Scores
 
 with needs_extra("evaluate"):
     import matplotlib
+    from markupsafe import Markup
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
@@ -28,6 +29,7 @@ _SVG_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "polyglot-id"}
 
 
 def colour(number: int) -> str:
+    """The colour of a plot's line or bar, by its number from 0."""
     colours = _COLOURS.split()
     return colours[number % len(colours)]
 
@@ -76,10 +78,7 @@ def svg(figure: Figure) -> bytes:
 
 def embed(figure: Figure, caption: str) -> Markup:
     """The figure as a piece of a page."""
-    return Markup(
-        '<figure><img alt="{0}" src="data:image/svg+xml;base64,{1}">'
-        "<figcaption>{0}</figcaption></figure>"
-    ).format(caption, base64.b64encode(svg(figure)).decode())
+    return Markup(pieces.figure(base64.b64encode(svg(figure)).decode(), caption))
 
 
 def curves(series: Mapping[str, Sequence[float]], x_label: str, y_label: str) -> Figure:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.errors import DataError
-from polyglot_id.evaluation.population import ANY_GROUP, Cell, Population
+from polyglot_id.evaluation.simulation.population import ANY_GROUP, Cell, Population
 from polyglot_id.evaluation.study import Study
 
 UNSAMPLED = "unsampled"

@@ -25,7 +25,7 @@ ANY_GROUP = "count"
 UNKNOWN = "unknown"
 """Works that the database gives no language. No gold label falls here."""
 
-_OPENALEX_COUNTS = Path(__file__).parent.parent / "data" / "openalex-counts.csv"
+_OPENALEX_COUNTS = Path(__file__).parents[2] / "data" / "openalex-counts.csv"
 _WHOLE_NUMBER = re.compile(r"\d+(\.0)?|[1-9]\d{0,2}([,' \N{NO-BREAK SPACE}\u202f]\d{3})+", re.ASCII)
 _SCIENTIFIC = re.compile(r"\d(\.\d+)?[eE]\+?\d\d?", re.ASCII)
 

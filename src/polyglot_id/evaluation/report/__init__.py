@@ -1,0 +1,1 @@
+"""Scores, studies and simulations as text, plots and HTML pages."""

@@ -1,0 +1,1 @@
+"""Estimate from a study which procedure is best for a whole database."""
