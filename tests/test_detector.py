@@ -11,7 +11,7 @@ from polyglot_id import (
     list_backends,
     register_backend,
 )
-from polyglot_id.languages import parse_tag
+from polyglot_id.languages import language_name
 
 
 @register_backend("least")
@@ -54,14 +54,17 @@ def test_spellings(spelling):
     assert Detector(languages=[spelling]).languages == ("de",)
 
 
-def test_old_codes_and_groups():
-    assert [parse_tag(code).language for code in ("iw", "in", "fil", "cmn")] == [
-        "he",
-        "id",
-        "tl",
-        "zh",
-    ]
+def test_groups_and_their_members():
     assert Detector(languages=["no"]).languages == ("nb", "nn")
+    members = ["apc", "aeb", "twi", "fat", "quy", "quz", "prs"]
+    assert Detector(languages=members).languages == ("ak", "ar", "fa", "qu")
+
+
+def test_answers_and_their_names_can_be_given_back():
+    codes = Detector().languages
+    assert Detector(languages=map(language_name, codes)).languages == codes
+    (code,) = Detector(languages=[detect("Bonjour tout le monde")]).languages
+    assert (type(code), code) == (str, "fr")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ The table is `data/languages.tsv`, which `scripts/make_language_table.py` writes
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -36,7 +37,8 @@ _CHINESE_SCRIPTS = {
     **dict.fromkeys(("cn", "sg", "my", "chs"), "Hans"),
     **dict.fromkeys(("tw", "hk", "mo", "cht"), "Hant"),
 }
-_TAG = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{1,8})*)(?:\.[\w-]+)?", re.ASCII)
+# Subtags, and then a locale's encoding, as in de_DE.UTF-8.
+_TAG = r"(?a)([a-z]{1,3}(?:[-_][a-z0-9]{1,8})*)(?:\.[\w-]+)?"
 
 
 class Tag(NamedTuple):
@@ -46,26 +48,38 @@ class Tag(NamedTuple):
     script: str | None = None
 
 
+class _Row(NamedTuple):
+    """A line of the table. Lists are separated by `|`."""
+
+    code: str
+    name: str
+    spellings: str = ""
+    wider: str = ""
+    """What a model may call it if it doesn't tell it from its relatives: `ar` for `apc`."""
+    members: str = ""
+    """What a code such as `qu` stands for. `ar` has none: it means Standard Arabic."""
+
+
 @cache
-def _rows() -> list[list[str]]:
+def _lines() -> dict[str, str]:
     table = Path(__file__).parent / "data" / "languages.tsv"
-    return [line.split("\t") for line in table.read_text("utf-8").splitlines()[1:]]
+    return dict(line.split("\t", 1) for line in table.read_text("utf-8").splitlines()[1:])
 
 
-@cache
-def _names() -> dict[str, str]:
-    return {code: name for code, name, _ in _rows()}
+def _row(code: str) -> _Row:
+    return _Row(code, *_lines().get(code, code).split("\t"))
+
+
+def _items(cell: str) -> list[str]:
+    return cell.split("|") if cell else []
 
 
 @cache
 def _codes_by_spelling() -> dict[str, str]:
-    spellings = [(other, code) for code, _, others in _rows() for other in others.split("|")]
-    # Later entries win, so a code beats a language that is named the same: "Ga", "Mon".
     return {
-        **{other.casefold(): code for other, code in spellings if other},
-        **{name.casefold(): code for code, name in reversed(_names().items())},
-        **{other: code for other, code in spellings if other.islower() and len(other) <= 3},
-        **{code: code for code in _names()},
+        spelling.casefold(): row.code
+        for row in map(_row, _lines())
+        for spelling in (row.code, row.name, *_items(row.spellings))
     }
 
 
@@ -79,18 +93,21 @@ def find_tag(spelling: str) -> Tag | None:
     Tag(language='sr', script='Latn')
     """
     folded = spelling.strip().casefold()
-    if folded in _names():
+    if folded in _lines():
         return Tag(folded)
-    if code := _codes_by_spelling().get(folded):
-        return Tag(code)
-    match = _TAG.fullmatch(folded)
-    if match is None or match[1] == folded or (tag := find_tag(match[1])) is None:
+    codes = _codes_by_spelling()
+    if folded in codes:
+        return Tag(codes[folded])
+    match = re.fullmatch(_TAG, folded)
+    subtags = re.split("[-_]", match[1]) if match else []
+    # The language may take up to three subtags: zh-yue is Cantonese, and zh-min-nan is Min Nan.
+    language = next(filter(None, (codes.get("-".join(subtags[:n])) for n in (3, 2, 1))), None)
+    if language is None:
         return None
-    subtags = re.split("[-_]", match[2])
     scripts = [subtag.title() for subtag in subtags if len(subtag) == 4 and subtag.isalpha()]
-    if tag.language == "zh":
+    if language == "zh":
         scripts += filter(None, map(_CHINESE_SCRIPTS.get, subtags))
-    return Tag(tag.language, *scripts[:1])
+    return Tag(language, *scripts[:1])
 
 
 def parse_tag(spelling: str) -> Tag:
@@ -104,17 +121,31 @@ def parse_tag(spelling: str) -> Tag:
 
 def _well_known_spellings() -> list[str]:
     """Thousands of rare codes lie one letter from any typo, so suggestions leave them out."""
-    return [word for code, name, others in _rows() if others for word in (code, name)]
+    rows = [row for row in map(_row, _lines()) if any(map(str.isalpha, _items(row.spellings)))]
+    return [word for row in rows for word in (row.code, row.name)]
 
 
 def language_name(code: str) -> str:
     """The English name of a language, or the code itself if it has none."""
-    return _names().get(code, code)
+    return _row(code).name
 
 
 def covered_codes(code: str) -> tuple[str, ...]:
     """The codes that a user means by `code`: `no` also means `nb` and `nn`."""
-    return (code, *_GROUPS.get(code, ()))
+    return (code, *(_GROUPS.get(code) or _items(_row(code).members)))
+
+
+def answering_codes(code: str, known: Collection[str]) -> list[str]:
+    """Which of a model's codes, `known`, it gives to text in the language `code`.
+
+    >>> answering_codes("apc", ["ar", "en"]), answering_codes("apc", ["apc", "ar"])
+    (['ar'], ['apc'])
+    """
+    return (
+        [covered for covered in covered_codes(code) if covered in known]
+        or [other for other in known if other == _row(code).wider]
+        or [other for other in known if _row(other).wider == code]
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -125,7 +156,9 @@ def is_spelling_of(spelling: str, language: str, script: str | None) -> bool:
     [True, True, False]
     """
     tag = find_tag(spelling)
-    if tag is None or language not in covered_codes(tag.language):
+    if tag is None or not (
+        language in covered_codes(tag.language) or tag.language in _items(_row(language).members)
+    ):
         return False
     return tag.script is None or not _script_parts(tag.script).isdisjoint(_script_parts(script))
 

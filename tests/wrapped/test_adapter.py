@@ -62,10 +62,19 @@ def test_spellings_and_aliases_become_our_codes(make):
 
 
 def test_labels_of_one_language_add_up_in_detect_as_in_rank(make):
-    ranking = [("fa", 0.4), ("arb_Arab", 0.35), ("apc_Arab", 0.25)]
+    ranking = [("fa", 0.4), ("arb_Arab", 0.35), ("arb_Latn", 0.25)]
     detector = make(dict(ranking), predict=always(ranking[0]), rank=always(ranking))
     assert detector.detect("نص") == detector.rank("نص")[0] == "ar"
     assert detector.detect("نص").confidence == pytest.approx(0.6)
+
+
+def test_a_models_related_languages_stay_apart(make):
+    ranking = [("apc_Arab", 0.4), ("arb_Arab", 0.3), ("acm_Arab", 0.2), ("prs_Arab", 0.1)]
+    detector = make(dict(ranking), rank=always(ranking))
+    assert [found.language for found in detector.rank("نص")] == ["apc", "ar", "acm", "prs"]
+    for asked, allowed in ("ar", "ar"), ("acm", "acm"), ("aeb", "ar"), ("Persian", "prs"):
+        limited = make(dict(ranking), {"languages": [asked]}, rank=always(ranking))
+        assert limited.languages == (allowed,)
 
 
 def test_no_language_can_win_a_ranking(make):

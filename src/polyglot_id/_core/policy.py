@@ -11,7 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.errors import UnknownNameError
-from polyglot_id.languages import UNDETERMINED, covered_codes, language_name, parse_tag
+from polyglot_id.languages import (
+    UNDETERMINED,
+    answering_codes,
+    covered_codes,
+    language_name,
+    parse_tag,
+)
 from polyglot_id.results import NO_LABEL, Detections, Label
 
 # An excluded language is never the answer, but it keeps these odds, so that a text which
@@ -67,7 +73,7 @@ class Policy:
 
 def _resolve(spelling: str, known: Collection[str]) -> list[str]:
     code = spelling if spelling in known else parse_tag(spelling).language
-    codes = [covered for covered in covered_codes(code) if covered in known]
+    codes = answering_codes(str(code), known)  # `str`, for the spelling may be a detection
     if codes or code == UNDETERMINED:
         return codes
     groups = [group for group in known if code in covered_codes(group)]
