@@ -95,6 +95,27 @@ def test_folders_of_files_named_for_their_language(tmp_path, pattern):
     assert rows(read_labelled(tmp_path)) == rows(EXPECTED)
 
 
+@pytest.mark.parametrize("pattern", ["{}.txt", "{}/news.txt", "{}/man.txt"])
+def test_a_folder_of_rare_languages_only(tmp_path, pattern):
+    write(tmp_path, {pattern.format(code): "Some words\n" for code in ("haw", "nah")})
+    assert read_labelled(tmp_path).labels == ["haw", "nah"]
+
+
+@pytest.mark.parametrize("suffix", ["txt", "csv"])
+def test_one_rare_code_is_told_how_to_show_that_it_is_a_language(tmp_path, suffix):
+    write(tmp_path, {f"nah.{suffix}": "text\nNiltze\n"})
+    with pytest.raises(ValueError, match=rf"all in Nahuatl.* as in nah_Latn\.{suffix}"):
+        read_labelled(tmp_path)
+    (tmp_path / f"nah.{suffix}").rename(tmp_path / f"nah_Latn.{suffix}")
+    assert set(read_labelled(tmp_path).tags()) == {("nah", "Latn")}
+
+
+def test_splits_are_not_taken_for_rare_languages(tmp_path):
+    write(tmp_path, {"dev.txt": "Some words\n", "val.txt": "Other words\n"})
+    with pytest.raises(DataError, match=r"name it as in en\.txt"):
+        read_labelled(tmp_path)
+
+
 def test_a_folder_of_tables(tmp_path):
     write(tmp_path, {"one.csv": FILES["a.csv"], "sub/two.jsonl": FILES["a.jsonl"]})
     assert read_labelled(tmp_path).labels == LABELS * 2

@@ -84,6 +84,13 @@ def test_und_is_a_miss_but_no_false_positive():
     assert scores.false_positive_rate == 0.25
 
 
+def test_rows_of_no_language_are_left_out_and_the_others_keep_their_numbers():
+    with pytest.warns(UserWarning, match="Left out 2 texts"):
+        scores = scored(["zxx", "en", "en/de", "de"], ["en", "en", "de", "en"])
+    assert (list(scores.languages), scores.accuracy) == (["de", "en"], 0.5)
+    assert [error.row for error in scores.worst_errors] == [3]
+
+
 def test_a_language_that_the_backend_lacks():
     scores = scored(["en", "fi"], ["en", "en"])
     assert (scores.unsupported, scores.accuracy) == (["fi"], 0.5)

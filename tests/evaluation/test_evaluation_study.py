@@ -82,6 +82,17 @@ def test_records_without_a_label_are_left_out_aloud():
     assert (study.gold, study["eszett/T"].scores.errors) == (["de", "en", "en"], 0)
 
 
+@pytest.mark.parametrize("column", ["text", "title"])
+def test_labels_that_are_not_one_language_move_no_figure(column):
+    rows = [{column: text, "language": label} for text, label in TEXTS]
+    odd = [{column: "Opus", "language": x} for x in ("und", "mul", "zxx", "|||", "eng; fre")]
+    with pytest.warns(UserWarning, match=r"Left out 5 .* not one language: 'und' \(1\), 'mul'"):
+        study = evaluate(odd + rows, "eszett")
+    assert study.procedures[0].scores == evaluate(rows, "eszett").procedures[0].scores
+    simulations = [simulate(study, {"en": 9, label: 1}, draws=100) for label in ("unknown", "|||")]
+    assert simulations[0] == simulations[1]
+
+
 def test_a_failure_loses_no_other_result():
     study = evaluate(RECORDS, ["no-such", "fails-on-roads", "eszett"], corpora=["T", "AeT"])
     names = [each.name for each in study.procedures]

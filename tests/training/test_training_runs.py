@@ -112,7 +112,7 @@ def test_mistakes_are_refused_before_anything_is_written(table, tmp_path, argume
     [
         ([], "no labelled text"),
         ([("", "en"), (" ", "de")], "has none"),
-        ([("one", "en"), ("two", "eng"), ("?", "und")], "only 'en'"),
+        ([("one", "en"), ("two", "eng")], "only 'en'"),
         ([("one", "en"), ("eins", "de")], "Too little data"),
         ([(str(n), ["en", "de"][n % 2]) for n in range(9)], "No text has a letter"),
         ([(f"text {n}", f"id{n}") for n in range(3000)], "3,000 labels"),
@@ -242,3 +242,11 @@ def test_numpys_integers_are_whole_numbers(train_tiny, tmp_path):
     train_tiny("naive-bayes", tmp_path, seed=np.int64(3), max_per_label=np.int64(20))
     report = json.loads((tmp_path / "report.json").read_bytes())
     assert (report["seed"], report["texts"]["test"]) == (3, 9)
+
+
+@pytest.mark.parametrize("backend", ["naive-bayes", "polyglot"])
+def test_labels_that_are_not_one_language_are_not_learnt(train_tiny, pairs, tmp_path, backend):
+    odd = ["und", "mul", "zxx", "|||", "eng; fre"]
+    data = pairs + [(f"{text} too", odd[row % 5]) for row, (text, _) in enumerate(pairs[:50])]
+    with pytest.warns(UserWarning, match="Left out 50 texts whose label is not one language"):
+        assert train_tiny(backend, tmp_path, data).languages == ("de", "en", "ru")

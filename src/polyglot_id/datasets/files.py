@@ -11,9 +11,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from polyglot_id.datasets.labelled import LABEL_PREFIX, Labelled
+from polyglot_id.datasets.hub import SPLITS
+from polyglot_id.datasets.labelled import Labelled
+from polyglot_id.datasets.labels import LABEL_PREFIX, is_plainly_a_language
 from polyglot_id.errors import DataError, UnknownNameError
-from polyglot_id.languages import find_tag
+from polyglot_id.languages import find_tag, language_name
 from polyglot_id.tables import (
     TEXT_COLUMNS,
     ReadOptions,
@@ -26,6 +28,7 @@ from polyglot_id.tables import (
 # Where a table has both, `label` is something else, such as a sentiment.
 LABEL_COLUMNS = ("language", "lang", "language_code", "lang_code", "label", "labels", "locale")
 _FASTTEXT_LABEL = re.compile(rf"(?<!\S){LABEL_PREFIX}(\S+)")
+_SPLIT_NAMES = {name for names in SPLITS.values() for name in names}
 _NOTES = ("readme", "license", "licence")
 
 
@@ -88,7 +91,9 @@ class TableReader:
                 return _from_table(table, *self._columns(table.column_names))
             except UnknownNameError as error:
                 if self._label_column or not (name and find_tag(name)):
-                    raise UnknownNameError(f"{path}: {error}") from None
+                    is_doubtful = name is None and find_tag(_stem(path))
+                    advice = f" {_naming_advice(path)}" if is_doubtful else ""
+                    raise UnknownNameError(f"{path}: {error}{advice}") from None
             lines = _strings(table, self._find_text(table.column_names))
         return Labelled.from_pairs((line, name) for line in lines if line and line.strip())
 
@@ -104,16 +109,25 @@ def _stem(path: Path) -> str:
 def _names(paths: Sequence[Path]) -> Sequence[str | None]:
     """The label that each path gives: `de.txt` and `de/news.txt` are both German."""
     stems, folders = [_stem(path) for path in paths], [path.parent.name for path in paths]
-    names = stems
-    if len(set(folders)) > 1:
-        names = max(folders, stems, key=lambda names: sum(map(_is_plainly_a_language, names)))
-    return names if any(map(_is_plainly_a_language, names)) else [None] * len(paths)
+    names = max(folders, stems, key=_evidence) if len(set(folders)) > 1 else stems
+    return names if any(_evidence(names)) else [None] * len(paths)
 
 
-def _is_plainly_a_language(name: str) -> bool:
-    """Most short words, such as `dev`, `val` and `raw`, are the code of some rare language."""
-    tag = find_tag(name)
-    return tag is not None and (len(tag.language) == 2 or len(name) > 3)
+def _evidence(names: list[str]) -> tuple[int, bool]:
+    """That these are languages. One rare code may be a word, but a whole set of them is not."""
+    codes = {name.lower() for name in names}
+    is_set = len(codes) > 1 and all(map(find_tag, codes)) and not codes & _SPLIT_NAMES
+    return sum(map(is_plainly_a_language, names)), is_set
+
+
+def _naming_advice(path: Path) -> str:
+    stem = _stem(path)
+    if (tag := find_tag(stem)) and stem.lower() not in _SPLIT_NAMES:
+        return (
+            f"If it is all in {language_name(tag.language)}, add its script to the name, as in "
+            f"{stem}_Latn{path.name.removeprefix(stem)}: {stem!r} alone could be an ordinary word."
+        )
+    return f"If it is all in one language, name it as in en{path.name.removeprefix(stem)}."
 
 
 def _from_table(table: pa.Table, text_column: str, label_column: str) -> Labelled:
@@ -148,6 +162,6 @@ def _from_fasttext(lines: list[str], path: Path) -> Labelled:
             raise DataError(
                 f"{path}, line {number}: expected one label such as {LABEL_PREFIX}en, found "
                 f"{len(labels)}. If the file is a table, pass --input-format csv or tsv. "
-                "If it is all in one language, name it as in en.txt or eng_Latn.txt."
+                + _naming_advice(path)
             )
     return data

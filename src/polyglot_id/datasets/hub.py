@@ -11,7 +11,7 @@ _NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(:\w+)?", re.ASCII)
 _DATA_FILE = re.compile(r".*\.(csv|tsv|jsonl|parquet|txt)(\.gz|\.zst)?", re.IGNORECASE)
 _OTHER_FILE = re.compile(r".*\.(json|xlsx|train|valid|test|gz|zst|xz)", re.IGNORECASE)
 # The words in a path that mark a split.
-_SPLITS = {
+SPLITS = {
     "train": {"train", "training"},
     "validation": {"validation", "valid", "val", "dev"},
     "test": {"test", "testing", "eval", "evaluation"},
@@ -53,13 +53,13 @@ def _select(names: list[str], split: str, default_split: str) -> list[str]:
     words = {name: set(re.split(r"[^a-z]+", name.lower())) for name in names}
     by_split = {
         key: found
-        for key, marks in _SPLITS.items()
+        for key, marks in SPLITS.items()
         if (found := [name for name in names if words[name] & marks])
     }
     if not split and len(by_split) < 2 and default_split not in by_split:
         return names
     wanted = (split or default_split).lower()
-    key = next((key for key, marks in _SPLITS.items() if wanted in marks), wanted)
+    key = next((key for key, marks in SPLITS.items() if wanted in marks), wanted)
     if key not in by_split:
         raise unknown_name("split (as in owner/name:test)", wanted, by_split)
     return by_split[key]

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
 from polyglot_id._core.inputs import as_text
+from polyglot_id.datasets.labels import label_tag, tidy
 from polyglot_id.errors import DataError
-from polyglot_id.languages import Tag, covered_codes, find_tag
-
-LABEL_PREFIX = "__label__"
+from polyglot_id.languages import Tag, covered_codes
 
 
 @dataclass(frozen=True)
@@ -25,6 +22,7 @@ class Labelled:
 
     @classmethod
     def from_pairs(cls, pairs: Iterable[Any]) -> Labelled:
+        """From (text, label) pairs. A missing text or label becomes an empty one."""
         data = cls([], [])
         for row, pair in enumerate(pairs):
             if not (isinstance(pair, tuple | list) and len(pair) == 2):
@@ -34,18 +32,20 @@ class Labelled:
                 label = int(label)
             label = str(label) if isinstance(label, Integral) else as_text(label, row)
             data.texts.append(as_text(text, row))
-            data.labels.append(_tidy(label))
+            data.labels.append(tidy(label))
         return data
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def take(self, rows: Iterable[int]) -> Labelled:
+        """The rows with these numbers, in this order."""
         rows = list(rows)
         return Labelled([self.texts[row] for row in rows], [self.labels[row] for row in rows])
 
     def tags(self) -> list[Tag]:
-        by_label = {label: _tag(label) for label in set(self.labels)}
+        """Each label's language and script, in our spelling."""
+        by_label = {label: label_tag(label) for label in set(self.labels)}
         return [by_label[label] for label in self.labels]
 
 
@@ -55,11 +55,11 @@ class LanguageFilter:
     def __init__(self, languages: Iterable[str]) -> None:
         if isinstance(languages, str):
             raise TypeError(f"languages= takes a list, such as [{languages!r}], not a string.")
-        self._wanted = {spelling: _tag(spelling) for spelling in languages}
+        self._wanted = {spelling: label_tag(spelling) for spelling in languages}
 
     def matching(self, labels: Iterable[str]) -> set[str]:
         """Those of `labels` that are wanted. Every wanted language must be among them."""
-        tags = {label: _tag(label) for label in set(labels)}
+        tags = {label: label_tag(label) for label in set(labels)}
         kept = set()
         for spelling, wanted in self._wanted.items():
             found = {
@@ -72,16 +72,3 @@ class LanguageFilter:
                 raise DataError(f"The data has no text in {spelling!r}. Check the languages.")
             kept |= found
         return kept
-
-
-@lru_cache(maxsize=4096)
-def _tidy(label: str) -> str:
-    """A stray period or full-width letters must not make a language of their own."""
-    label = label.strip().removeprefix(LABEL_PREFIX)
-    plain = unicodedata.normalize("NFKC", label).strip(".,;:\"'")
-    return plain if find_tag(plain) else label
-
-
-def _tag(label: str) -> Tag:
-    """A label in our spelling. One that is no known language stays as it is."""
-    return find_tag(label) or Tag(label)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from polyglot_id.datasets.corpus import has_sentences, read_sentences
 from polyglot_id.datasets.hub import download_dataset, is_hub_name
 from polyglot_id.datasets.labelled import Labelled, LanguageFilter
+from polyglot_id.datasets.labels import rows_of_one_language
 from polyglot_id.errors import DataError, needs_extra
 
 if TYPE_CHECKING:
@@ -30,7 +31,10 @@ def read_labelled(
     options: ReadOptions | None = None,
     hub_split: str = "train",
 ) -> Labelled:
-    """Read texts and their labels. Rows with no label are left out, with a warning.
+    """Read texts and their labels.
+
+    Rows are left out, with a warning, if they have no label or one that is not one language,
+    such as `und`, `mul`, `zxx`, `|||` or `eng; fre`.
 
     Args:
         source: A table, fastText's `__label__` lines, a folder of those or of text files named
@@ -61,8 +65,10 @@ def read_labelled(
         bool(text.strip()) for text, label in zip(data.texts, data.labels, strict=True) if not label
     ):
         warnings.warn(f"Left out {unlabelled:,} texts that have no label.", stacklevel=2)
-    kept = wanted.matching(data.labels) if wanted else set(data.labels) - {""}
-    data = data.take(row for row, label in enumerate(data.labels) if label in kept)
+    if wanted:
+        kept = wanted.matching(data.labels)
+        data = data.take(row for row, label in enumerate(data.labels) if label in kept)
+    data = data.take(rows_of_one_language(data.labels, "texts"))
     if not data:
         name = source if isinstance(source, str | os.PathLike) else "The data"
         raise DataError(f"{name} holds no labelled text.")

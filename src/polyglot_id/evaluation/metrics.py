@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from polyglot_id.datasets.labels import label_tag, rows_of_one_language
 from polyglot_id.errors import DataError, needs_extra
 from polyglot_id.evaluation.scores import (
     CalibrationBin,
@@ -18,7 +19,7 @@ from polyglot_id.evaluation.scores import (
     Mistake,
     Scores,
 )
-from polyglot_id.languages import UNDETERMINED, covered_codes, find_tag
+from polyglot_id.languages import UNDETERMINED, covered_codes
 from polyglot_id.results import Detections
 
 MAIN_LANGUAGES = 11
@@ -49,7 +50,7 @@ def f_score(
 
 def gold_codes(labels: Sequence[str]) -> list[str]:
     """Labels in any spelling as our codes. One that is no known language stays as it is."""
-    codes = {label: tag.language if (tag := find_tag(label)) else label for label in set(labels)}
+    codes = {label: label_tag(label).language for label in set(labels)}
     return [codes[label] for label in labels]
 
 
@@ -78,15 +79,20 @@ def score(
 ) -> Scores:
     """Measure `found`, the answers for `texts` by a backend that knows the codes `known`.
 
-    `und` is a miss, unless it is the gold label.
+    `und` is a miss. Rows whose label is not one language are left out, with a warning.
     """
-    if not len(texts) == len(labels) == len(found) > 0:
+    rows = rows_of_one_language(labels, "texts")
+    if not (len(texts) == len(labels) == len(found) and rows):
         raise DataError(
-            f"Scoring needs a label and an answer for each text, and at least one text: "
+            f"Scoring needs a label and an answer for each text, and at least one language: "
             f"got {len(texts)} texts, {len(labels)} labels and {len(found)} answers."
         )
+    texts, labels, given = (
+        np.array(column, object)[rows].tolist() for column in (texts, labels, found.languages)
+    )
+    confidences = found.confidences[rows]
     gold = gold_codes(labels)
-    answers = credited(gold, found.languages, known)
+    answers = credited(gold, given, known)
     right = np.array(gold, object) == np.array(answers, object)
     answered = np.array(answers, object) != UNDETERMINED
     confusions = [
@@ -96,10 +102,10 @@ def score(
     frequency = Counter(gold)
     ranked = sorted(frequency, key=lambda code: (-frequency[code], code))
     languages, other = _language_scores(confusions, ranked, ranked[:main], known)
-    calibration = _calibration(right[answered], found.confidences[answered])
+    calibration = _calibration(right[answered], confidences[answered])
     gaps = sum(part.texts * abs(part.accuracy - part.confidence) for part in calibration)
     wrong = np.flatnonzero(~right)
-    worst = wrong[np.argsort(-found.confidences[wrong], kind="stable")[:_WORST_ERRORS]]
+    worst = wrong[np.argsort(-confidences[wrong], kind="stable")[:_WORST_ERRORS]]
 
     def macro(measure: str) -> float:
         return float(np.mean([getattr(scores, measure) for scores in languages.values()]))
@@ -121,8 +127,8 @@ def score(
         by_length=_by_length(right, np.fromiter(map(len, texts), np.int64, len(texts))),
         calibration=calibration,
         worst_errors=[
-            Mistake(row, _quoted(texts[row]), gold[row], answers[row], found[row].confidence)
-            for row in worst.tolist()
+            Mistake(rows[i], _quoted(texts[i]), gold[i], answers[i], float(confidences[i]))
+            for i in worst.tolist()
         ],
     )
 
@@ -145,7 +151,7 @@ def _language_scores(
         )
         return np.array([precision, recall, f1]).T
 
-    supported = {UNDETERMINED} | {covered for code in known for covered in covered_codes(code)}
+    supported = {covered for code in known for covered in covered_codes(code)}
     languages = {}
     for code, ((negatives, false), positives), (precision, recall, f1) in zip(
         ranked, counts.tolist(), measures(ranked, None).tolist(), strict=False

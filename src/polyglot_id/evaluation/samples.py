@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from polyglot_id.datasets import Labelled, read_labelled
+from polyglot_id.datasets.labels import rows_of_one_language
 from polyglot_id.detector import Detector
 from polyglot_id.errors import DataError, UnknownNameError
 from polyglot_id.evaluation.metrics import gold_codes
@@ -122,10 +123,11 @@ def read_labelled_records(
         name = find_column(part.names, label_column, LABEL_COLUMNS, "--label-column")
         # By way of `Labelled`, so that a record's label may be spelt as a text's may.
         labels += Labelled.from_pairs(zip(repeat(""), part.texts(name).to_pylist())).labels
-    kept = [row for row, label in enumerate(labels) if label]
+    kept = rows_of_one_language(labels, "records")
     if not kept:
         source = data if isinstance(data, str | os.PathLike) else "The data"
         raise DataError(f"{source} holds no labelled record.")
-    if unlabelled := len(labels) - len(kept):
+    if unlabelled := labels.count(""):
         warnings.warn(f"Left out {unlabelled:,} records that have no label.", stacklevel=3)
-    return Sample(Records.concat(parts).take(np.array(kept)), gold_codes([*filter(None, labels)]))
+    gold = gold_codes([labels[row] for row in kept])
+    return Sample(Records.concat(parts).take(np.array(kept)), gold)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from polyglot_id._text.batch import encode
 from polyglot_id.datasets import Labelled
 from polyglot_id.errors import DataError, whole_number
-from polyglot_id.languages import UNDETERMINED, Tag, find_tag
+from polyglot_id.languages import Tag, find_tag
 
 DEFAULT_SHARES = (70, 15, 15)
 MAX_LABELS = 2500
@@ -60,7 +60,7 @@ class Splitter:
         copies: dict[bytes, list[int]] = {}
         for row, text in enumerate(data.texts):
             plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-            if plain and tags[row].language != UNDETERMINED:
+            if plain:
                 digest = blake2b(encode(f"{self.seed} {plain}"), digest_size=16).digest()
                 copies.setdefault(digest, []).append(row)
 

@@ -11,6 +11,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from polyglot_id.datasets.labels import names_one_language
 from polyglot_id.errors import DataError, unknown_name
 from polyglot_id.evaluation.scores import OTHER
 from polyglot_id.evaluation.study import Study
@@ -23,7 +24,7 @@ ANY_GROUP = "count"
 """The one group of a population that is not split by metadata."""
 
 UNKNOWN = "unknown"
-"""Works that the database gives no language. No gold label falls here."""
+"""Works that the database gives no one language. No gold label falls here."""
 
 _OPENALEX_COUNTS = Path(__file__).parents[2] / "data" / "openalex-counts.csv"
 _WHOLE_NUMBER = re.compile(r"\d+(\.0)?|[1-9]\d{0,2}([,' \N{NO-BREAK SPACE}\u202f]\d{3})+", re.ASCII)
@@ -75,7 +76,7 @@ def find_population(study: Study, counts: Counts | None) -> Population:
         raise DataError(f"There is no file {counts}. Counts are a table, {OPENALEX} or {SAMPLE}.")
     else:
         rows, description = _read_rows(Path(counts)), f"the database in {Path(counts).name}"
-    cells = _cells(rows, {*study.gold, OTHER, UNKNOWN})
+    cells = _cells(rows, {*study.gold, OTHER})
     if study.groups is None or any(group == ANY_GROUP for _, group in cells):
         pooled: Counter[Cell] = Counter()
         for (language, _), count in cells.items():
@@ -112,7 +113,9 @@ def _cells(rows: list[tuple[str, dict[str, Any]]], private: set[str]) -> Counter
             raise DataError(
                 f"The counts give no number for {spelling!r}. If it has no works, write 0."
             )
-        if tag := find_tag(name):
+        if name and not names_one_language(name):
+            name = UNKNOWN
+        elif tag := find_tag(name):
             name = tag.language
         elif name not in private and (name := name.lower()) not in private:
             raise DataError(

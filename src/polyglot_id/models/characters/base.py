@@ -17,7 +17,7 @@ from polyglot_id._text.characters import HAN, SCRIPT_NAMES
 from polyglot_id._text.clean import clean_utf8
 from polyglot_id._text.han import han_script
 from polyglot_id.backend import ArrayBackend, Selector
-from polyglot_id.languages import Tag
+from polyglot_id.languages import Tag, written_script
 from polyglot_id.models.characters.alphabet import Runs
 from polyglot_id.models.characters.saved import FORMAT, SavedModel
 from polyglot_id.results import NO_LABEL, Detections, Label
@@ -92,8 +92,6 @@ class _CharacterSelector(Selector):
 
 def _label(tag: Tag, script: str | None, backend: str) -> Label:
     """An answer has its text's script. Which form of Han that is, the class knows best."""
-    if tag.language == "ja" and script in (_HAN, *_HAN_FORMS):
-        script = "Jpan"
-    elif tag.script in _HAN_FORMS and script == _HAN:
+    if tag.script in _HAN_FORMS and script == _HAN:
         script = tag.script
-    return Label(tag.language, script, backend)
+    return Label(tag.language, written_script(tag.language, script), backend)

@@ -16,8 +16,9 @@ from polyglot_id._text.characters import SCRIPT_NAMES, SHARED_KINDS, script_kind
 from polyglot_id._text.clean import clean
 from polyglot_id._text.han import han_script
 from polyglot_id.datasets.corpus import read_index, read_rows
+from polyglot_id.datasets.labels import label_tag
 from polyglot_id.errors import DataError, unknown_name
-from polyglot_id.languages import Tag, find_tag
+from polyglot_id.languages import written_script
 from polyglot_id.models.words.train.priors import corpus_prior
 from polyglot_id.results import Label
 
@@ -78,14 +79,14 @@ def _read_label(folder: Path, name: str, label: Label) -> Material:
 
 def group_texts(texts: Sequence[str], labels: Sequence[str]) -> list[Material]:
     """Sort a user's texts by language and script. A label's prior follows its number of texts."""
-    tags = {label: find_tag(label) or Tag(label) for label in set(labels)}
+    tags = {label: label_tag(label) for label in set(labels)}
     cleaned = (row for batch in batches(texts) for row in zip(*clean(batch), strict=True))
     groups: dict[Label, list[str]] = defaultdict(list)
     for spelling, (text, script) in zip(labels, cleaned, strict=True):
         language, named = tags[spelling]
         if script == "Hani":
-            script = "Jpan" if language == "ja" else han_script(text)
-            script = named if named in ("Hans", "Hant") else script
+            form = named if named in ("Hans", "Hant") else han_script(text)
+            script = written_script(language, form)
         if script:
             groups[Label(language, script)].append(text)
     totals: Counter[str] = Counter()
