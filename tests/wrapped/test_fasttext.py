@@ -1,5 +1,6 @@
 """These pass with fasttext-wheel, fasttext-numpy2 or fasttext-predict."""
 
+import shutil
 import subprocess
 import sys
 from hashlib import sha256
@@ -106,3 +107,20 @@ def test_a_file_that_was_cut_short_is_refused(lid_176, tmp_path, size):
     (tmp_path / "cut.ftz").write_bytes(lid_176.read_bytes()[:size])
     with pytest.raises(ModelError, match=r"cut short|not a fastText model"):
         Detector("fasttext", model=tmp_path / "cut.ftz")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "José",
+        "王芳",
+        pytest.param(
+            "Jos\udce9", marks=pytest.mark.skipif(sys.platform != "linux", reason="not UTF-8")
+        ),
+    ],
+    ids=["western", "chinese", "latin-1 bytes"],
+)
+def test_a_model_under_a_name_outside_ascii(lid_176, tmp_path, name):
+    (tmp_path / name).mkdir()
+    model = shutil.copy(lid_176, tmp_path / name)
+    assert Detector("fasttext", model=model).detect(SAMPLES["de"]) == "de"

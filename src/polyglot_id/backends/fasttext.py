@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import struct
+import sys
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -30,6 +33,7 @@ _NEGLIGIBLE = 1e-6
 _HEADER = struct.Struct("<i4xi60xi")
 _MAGIC = 793712314
 _CENTROIDS = 256
+_LONGEST_WINDOWS_PATH = 32768
 
 
 class FastText:
@@ -54,7 +58,7 @@ class FastText:
         _check_whole(path)
         loaded = fasttext_pybind.fasttext()
         try:
-            loaded.loadModel(str(path))
+            loaded.loadModel(_name_for_c(path))
             self._predict = loaded.predict
             # fasttext-predict has no call that lists the labels.
             self.languages = sorted(label for label, _ in self._ranking("", _NO_THRESHOLD))
@@ -98,6 +102,22 @@ class FastText:
 def _line(text: str) -> str:
     """fastText needs a newline at the end, and stops reading at its own token for one."""
     return text.replace("</s>", " ") + "\n"
+
+
+def _name_for_c(path: Path) -> bytes:
+    """The path as C's `fopen` reads it. Given a `str`, fastText would pass on its UTF-8."""
+    if sys.platform != "win32":
+        return os.fsencode(path)
+    # Windows reads the system's code page. Letters outside it leave only the 8.3 short name.
+    short = ctypes.create_unicode_buffer(_LONGEST_WINDOWS_PATH)
+    ctypes.windll.kernel32.GetShortPathNameW(str(path.absolute()), short, len(short))
+    for name in filter(None, (str(path), short.value)):
+        with suppress(UnicodeEncodeError):
+            return name.encode("mbcs")
+    raise ModelError(
+        f"fastText can't open {path}, as this system's code page lacks some of those letters. "
+        "Copy the file to a path in ASCII, and pass that as model=."
+    )
 
 
 def _check_whole(path: Path) -> None:
