@@ -1,0 +1,46 @@
+"""A pytest plugin that lets the tests' own tools, written for new libraries, work with old ones.
+
+It changes nothing that the package itself calls, beyond where the Hub's client finds its settings.
+"""
+
+from contextlib import suppress
+from functools import partialmethod
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner, Result
+from huggingface_hub import constants, file_download
+from huggingface_hub.utils import _http
+
+# Before 8.2, a result of click's holds stderr either apart or in `output`, but not both.
+if hasattr(CliRunner(), "mix_stderr"):
+    CliRunner.__init__ = partialmethod(CliRunner.__init__, mix_stderr=False)
+    Result.output = property(lambda result: result.stdout + result.stderr)
+
+# Before 0.23, `normalize` calls a method that doesn't exist.
+with suppress(ImportError):
+    from tokenizers.implementations import BaseTokenizer
+
+    BaseTokenizer.normalize = lambda self, text: self.normalizer.normalize_str(text)
+
+KNOWN_FAULTS = {
+    "test_rare_types_can_be_selected_and_written": "before pyarrow 24, string_view has no `nbytes`",
+    "test_parquet_with_each_form_of_index[map]": "Polars 1 gives a map as a list of structs",
+}
+
+
+def pytest_itemcollected(item):
+    if reason := KNOWN_FAULTS.get(item.name) or KNOWN_FAULTS.get(item.originalname):
+        item.add_marker(pytest.mark.xfail(reason=reason))
+
+
+@pytest.fixture(autouse=True)
+def live_hub_settings(monkeypatch):
+    """Before 1.0, the client reads its address and offline mode once, and would miss stand-ins."""
+    live = SimpleNamespace(
+        format=lambda **parts: constants.HUGGINGFACE_CO_URL_TEMPLATE.format(**parts)
+    )
+    monkeypatch.setattr(file_download, "HUGGINGFACE_CO_URL_TEMPLATE", live)
+    uncached = _http._get_session_from_cache.__wrapped__
+    uncached.cache_clear = lambda: None
+    monkeypatch.setattr(_http, "_get_session_from_cache", uncached)
