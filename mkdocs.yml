@@ -7,9 +7,26 @@ validation:
 theme:
   name: readthedocs
   highlightjs: false
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            filters: ["!^_", "!^test_", "^__init__$"]
+            heading_level: 3
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_if_no_docstring: true
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
 nav:
   - index.md
   - api.md
+  - reference.md
   - command-line.md
   - confidence.md
   - choosing-a-backend.md
