@@ -12,6 +12,7 @@ SAMPLE_ROWS = 100
 """How many rows are looked at to find the header."""
 
 _MOST_TITLE_ROWS = 30
+_MOST_WORDS_IN_A_NAME = 3
 
 Row = Sequence[str]
 
@@ -42,12 +43,40 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
     named = next((i for i in top if names_any(rows[i], wanted)), None)
     if named is None:
         return wide[0] if wide else filled[0]
-    # A cell of data can read "text" too, so a full row above it must look like a title.
-    for index in wide if usual_width > 1 else ():
-        is_title = len(rows[index][0].split()) > 2 or not all(rows[index][1 : widths[index]])
-        if index < named and not is_title and all(widths[index:named]):
-            return index
-    return named
+    # A cell of data can read "text" too, so the rows above it must plainly be a title.
+    like_names = _looks_like_names(rows[named], wanted)
+    above = [index for index in wide if index < named and not widths[index] == 1 < widths[named]]
+    if not above:
+        # A header may lack the name of one column, as R writes it.
+        is_below_header = named and widths[named - 1] >= max(widths[named] - 1, 2)
+        return named - 1 if is_below_header and not like_names else named
+    is_set_apart = not widths[named - 1] and all(widths[named + 1 : named + 2])
+    if is_set_apart and wanted:
+        return named
+    is_title = is_set_apart or _looks_like_title(rows[above[0]], rows[named], bool(wanted))
+    return named if is_title and like_names and len(above) == 1 else above[0]
+
+
+def _looks_like_names(row: Row, wanted: Collection[str]) -> bool:
+    """Whether it has no number and no sentence, besides the names that were asked for."""
+    return all(
+        len(cell.split()) <= _MOST_WORDS_IN_A_NAME and not fold(cell)[:1].isdigit()
+        for cell in row
+        if not names_any([cell], wanted)
+    )
+
+
+def _looks_like_title(row: Row, header: Row, is_asked_for: bool) -> bool:
+    """Whether a row as wide as the table is a title, or headings over groups of columns."""
+    first, *others = row[: used_width(row)]
+    if is_asked_for and (not others or len(first.split()) > 2):
+        return True
+    has_commas_of_prose = _is_spaced(row) and not _is_spaced(header)
+    return has_commas_of_prose or not all(others)
+
+
+def _is_spaced(row: Row) -> bool:
+    return any(cell.startswith(" ") for cell in row[1:])
 
 
 def column_names(header: Row) -> list[str]:
