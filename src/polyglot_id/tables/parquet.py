@@ -11,15 +11,18 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from polyglot_id._core import arrays
+from polyglot_id._core.inputs.arrow import holds_strings
 from polyglot_id.errors import DataError
 from polyglot_id.tables.table import CHUNK_BYTES, MAX_ROW_BYTES, Chunk, Projection, Table, too_large
 from polyglot_id.tables.writer import Sink, Writer, with_columns
 
 SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
-_MOST_ROWS = 16_384  # repeated values are stored once, so the stored size can mislead
+_MOST_ROWS = 16_384
+_MOST_ROWS_UNSEEN = 1024  # a step's rows may be far longer than those before
 _ROW_GROUP_BYTES = 32 << 20
 # Readers trust these over the file's own schema, and would not see the added columns.
 _STALE_METADATA = (SPARK_SCHEMA, b"parquet.avro.schema", b"avro.schema")
@@ -39,6 +42,7 @@ class ParquetTable(Table):
                 metadata=metadata,
                 buffer_size=CHUNK_BYTES,
                 pre_buffer=False,
+                page_checksum_verification=True,
                 coerce_int96_timestamp_unit=unit,
             )
         except (pa.ArrowException, OSError) as error:
@@ -64,16 +68,33 @@ class ParquetTable(Table):
                 first_row += len(batch)
                 yield Chunk(batch)
         except (pa.ArrowException, OSError) as error:
-            raise DataError(f"{self.name} is damaged after row {first_row}: {error}") from error
+            raise DataError(
+                f"{self.name} is damaged at or after row {first_row}: {error}"
+            ) from error
 
     def _batches(self) -> Iterator[pa.RecordBatch]:
+        """Repeated values are stored once, so only reading tells how large the rows are."""
+        # Each batch of a categorical column has its own copy of all the categories.
+        has_categories = any("dictionary<" in str(field.type) for field in self._schema)
+        most = _MOST_ROWS if has_categories else min(_MOST_ROWS, _MOST_ROWS_UNSEEN)
+        step = 1
         for index in range(self.file.num_row_groups):
             group = self.file.metadata.row_group(index)
             if group.total_byte_size > 2 * MAX_ROW_BYTES * group.num_rows > 0:
                 raise too_large(f"{self.name}, row group {index}")
-            rows = group.num_rows * CHUNK_BYTES // max(group.total_byte_size, 1)
-            rows = min(max(rows, 1), _MOST_ROWS)
-            yield from self.file.iter_batches(rows, [index], use_threads=False)
+            limit = min(most, max(group.num_rows * CHUNK_BYTES // max(group.total_byte_size, 1), 1))
+            held, rows, size = [], 0, 0
+            for batch in self.file.iter_batches(min(step, limit), [index], use_threads=False):
+                unpacked = max(sum(map(_unpacked_bytes, batch.columns)), 1)
+                step = max(min(len(batch) * CHUNK_BYTES // unpacked, 16 * step, limit), 1)
+                self.file.reader.set_batch_size(step)
+                held.append(batch)
+                rows, size = rows + len(batch), size + unpacked
+                if has_categories or rows + step > _MOST_ROWS or size + unpacked > CHUNK_BYTES:
+                    yield _joined(held)
+                    held, rows, size = [], 0, 0
+            if held:
+                yield _joined(held)
 
     def _check_size(self, batch: pa.RecordBatch, first_row: int) -> None:
         for column in batch.columns if batch.nbytes > MAX_ROW_BYTES else ():
@@ -82,6 +103,19 @@ class ParquetTable(Table):
                 sizes = offsets[1:] - offsets[:-1]
                 if sizes.max() > MAX_ROW_BYTES:
                     raise too_large(f"{self.name}, row {first_row + sizes.argmax()}")
+
+
+def _joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+    return batches[0] if len(batches) == 1 else pa.concat_batches(batches)
+
+
+def _unpacked_bytes(column: pa.Array) -> int:
+    """Its size once each category is spelled out, as every other format needs."""
+    if "dictionary<" not in str(column.type):
+        return int(column.get_total_buffer_size())
+    if not (pa.types.is_dictionary(column.type) and holds_strings(column.type)):
+        return 0
+    return pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
 
 
 def _with_index(schema: pa.Schema, rows: int) -> tuple[pa.Schema, range]:
