@@ -26,18 +26,6 @@ ROWS = [
 seeded = settings(max_examples=120, derandomize=True, deadline=None)
 
 
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tables")
-
-    def read(name, content, **options):
-        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(folder / name, ReadOptions(**options)).to_pylist()
-
-    read.folder = folder
-    return read
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -182,6 +170,31 @@ def test_json_as_python_writes_it(read):
 def test_a_bad_json_line_is_named(read, line):
     with pytest.raises(DataError, match="line 3: the line is not a JSON object"):
         read("a.jsonl", f'{{"text": "a"}}\n\n{line}\n')
+
+
+def test_msgspec_may_raise_what_is_no_value_error(python, tmp_path):
+    """As it does before 0.21."""
+    (tmp_path / "a.jsonl").write_text('{"text": "a", "n": NaN}\n\n{"text": "\\ud83d"}\n')
+    program = """
+import types, msgspec
+
+refusal, decode, Decoder = msgspec.DecodeError, msgspec.json.decode, msgspec.json.Decoder
+msgspec.DecodeError = type("DecodeError", (Exception,), {})
+
+def old(decode):
+    def decode_as_before(text):
+        try:
+            return decode(text)
+        except refusal as error:
+            raise msgspec.DecodeError from error
+    return decode_as_before
+
+msgspec.json.decode = old(decode)
+msgspec.json.Decoder = lambda kind: types.SimpleNamespace(decode=old(Decoder(kind).decode))
+from polyglot_id.tables import read_table
+print(ascii(read_table("a.jsonl")["text"].to_pylist()))
+"""
+    assert python(program, cwd=tmp_path) == ascii(["a", "\ufffd"])
 
 
 def test_a_json_document_is_told_from_json_lines(read):

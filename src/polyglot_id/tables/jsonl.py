@@ -23,7 +23,7 @@ from polyglot_id._core import arrays
 from polyglot_id.errors import DataError
 from polyglot_id.tables.formats import Format
 from polyglot_id.tables.json_types import JSON_TEXT, ColumnType, text_field
-from polyglot_id.tables.json_values import decode_json
+from polyglot_id.tables.json_values import NOT_JSON, decode_json
 from polyglot_id.tables.lines import LineReader, Lines, LineWriter, check_utf8
 from polyglot_id.tables.table import Chunk, MalformedRow, OnMalformed, Projection, Table, refuse
 from polyglot_id.tables.values import JSON, as_text, python_values
@@ -40,7 +40,7 @@ _decode_object = Decoder(Object).decode
 def parse_object(line: bytes) -> Object:
     try:
         return _decode_object(line)
-    except ValueError:
+    except NOT_JSON:
         # Python writes NaN and halves of surrogate pairs, which msgspec refuses.
         parsed = json.loads(line.decode())
     if not isinstance(parsed, dict):
@@ -110,7 +110,7 @@ class JsonLinesTable(Table):
         try:
             trimmed = pc.ascii_trim_whitespace(lines.array().cast(pa.string()))
             return trimmed, list(map(_decode_object, texts))
-        except (ValueError, RecursionError):
+        except (*NOT_JSON, RecursionError):
             rows, objects = [], []
         for line, text in enumerate(texts, lines.first):
             text = text.removeprefix(codecs.BOM_UTF8).strip()  # files that were joined

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import codecs
-import gzip
 from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import suppress
-from types import SimpleNamespace
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -17,6 +14,7 @@ from numpy.typing import NDArray
 
 from polyglot_id._core import arrays
 from polyglot_id.errors import DataError
+from polyglot_id.tables.compression import compressed_part, open_sink, unreadable
 from polyglot_id.tables.table import (
     CHUNK_BYTES,
     MAX_ROW_BYTES,
@@ -31,7 +29,6 @@ from polyglot_id.tables.writer import Sink, Writer
 _ENCODING_HELP = (
     "Pass the file's encoding, such as --encoding cp1252 (Western Windows) or --encoding utf-16."
 )
-_GZIP_LEVEL = 4
 
 
 class Lines(NamedTuple):
@@ -92,7 +89,7 @@ class LineReader:
         except UnicodeError as error:
             raise self._undecodable() from error
         except OSError as error:
-            raise DataError(f"{self.name} is damaged or cut short: {error}") from error
+            raise unreadable(self.name, error) from error
         self.at_end = not data
         return data
 
@@ -159,44 +156,10 @@ class LineWriter(Writer):
 
     def encode(self, chunk: Chunk, added: pa.RecordBatch) -> Any:
         lines = self.lines(chunk, rounded(added))
-        return self._compress(lines if isinstance(lines, bytes) else arrays.joined(lines))
-
-    def _compress(self, data: bytes | memoryview) -> Any:
-        # A gzip file may be a series of parts, so every thread can compress. So may a zstd
-        # file, but some of its readers stop silently after the first.
-        if self.target.compression == "gzip":
-            return gzip.compress(data, _GZIP_LEVEL, mtime=0)
-        return data
+        data = lines if isinstance(lines, bytes) else arrays.joined(lines)
+        return compressed_part(data, self.target.compression)
 
     def open(self, file: BinaryIO) -> Sink:
-        sink = _ZstdSink(file) if self.target.compression == "zstd" else _PlainSink(file)
-        sink.write(self._compress(self.header()))
+        sink = open_sink(file, self.target.compression)
+        sink.write(compressed_part(self.header(), self.target.compression))
         return sink
-
-
-class _PlainSink(Sink):
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
-
-    def write(self, encoded: bytes) -> None:
-        self._file.write(encoded)
-
-    def finish(self) -> None:
-        self._file.flush()
-
-
-class _ZstdSink(Sink):
-    def __init__(self, file: BinaryIO) -> None:
-        # Arrow closes the file that it is given.
-        kept_open = SimpleNamespace(write=file.write, close=file.flush, closed=False)
-        self._stream = pa.CompressedOutputStream(pa.PythonFile(kept_open, "w"), "zstd")
-
-    def write(self, encoded: bytes) -> None:
-        self._stream.write(encoded)
-
-    def finish(self) -> None:
-        self._stream.close()
-
-    def abandon(self) -> None:
-        with suppress(OSError):
-            self._stream.close()

@@ -15,6 +15,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from polyglot_id.errors import DataError, needs_extra
+from polyglot_id.tables.compression import decompressed
 from polyglot_id.tables.formats import STANDARD_STREAM, Format, find_format
 from polyglot_id.tables.lines import LineReader
 from polyglot_id.tables.table import OnMalformed, ReadOptions, Table, refuse
@@ -101,7 +102,7 @@ def open_table(
 
 def _open(source: _Source, found: Format, options: ReadOptions, on_malformed: OnMalformed) -> Table:
     def lines() -> LineReader:
-        stream = pa.input_stream(source.open(), compression=found.compression)
+        stream = decompressed(source.open(), found.compression)
         return LineReader(source.name, stream, options.encoding)
 
     # Each format's library is slow to import, so only the one in use is.
