@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polyglot_id import DataError, UnknownNameError
-from polyglot_id.records import PAPER_CORPORA, find_corpus
+from polyglot_id.records import PAPER_CORPORA, detect_records, find_corpus
 from polyglot_id.records.corpora import build_corpus
 from polyglot_id.records.fields import Columns
 from polyglot_id.records.openalex import abstract_text
@@ -134,7 +134,7 @@ def test_columns_by_name():
         ([{"title": "a"}], {"jornal": "title"}, UnknownNameError, "Did you mean 'journal'"),
         (["a title"], None, TypeError, "Row 0 is str"),
         ([{"title": {"en": "a"}}], None, DataError, "'title' must hold text"),
-        ([{"abstract_inverted_index": '{"cut": [1'}], None, DataError, "cut"),
+        ([{"abstract_inverted_index": "plain words"}], None, DataError, "plain words"),
     ],
 )
 def test_bad_records(data, columns, error, message):
@@ -148,6 +148,14 @@ def test_an_inverted_index_gives_back_its_text(words):
     index = {word: [i for i, other in enumerate(words) if other == word] for word in sorted(words)}
     early = {"IndexLength": len(words), "InvertedIndex": index}
     assert abstract_text(index) == abstract_text(early) == " ".join(words)
+
+
+@given(st.sampled_from(["abstract_inverted_index", "primary_location"]), st.data())
+def test_a_field_that_is_cut_anywhere_is_missing(column, data):
+    whole = json.dumps(WORKS[0][column])
+    works = [{"title": "Le chat", column: whole[: data.draw(st.integers(1, len(whole) - 1))]}]
+    assert in_memory(works) == [{"title": "Le chat", "abstract": None, "journal": None}]
+    assert detect_records(works * 2).damaged_fields == 2
 
 
 def test_a_far_position_costs_no_memory():

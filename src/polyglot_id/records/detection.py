@@ -27,9 +27,13 @@ _TELLING = 0.5
 class RecordDetections(Detections):
     """The answers for records, with a flag for those whose fields disagree."""
 
-    def __init__(self, found: Detections, flag: Callable[[], NDArray[np.bool_]]) -> None:
+    def __init__(
+        self, found: Detections, flag: Callable[[], NDArray[np.bool_]], damaged_fields: int
+    ) -> None:
         super().__init__(found.labels, found.indices, found.confidences)
         self._flag = flag
+        self.damaged_fields = damaged_fields
+        """How many fields were treated as missing because their JSON is broken."""
 
     @cached_property
     def disagree(self) -> NDArray[np.bool_]:
@@ -79,7 +83,7 @@ def detect_records(
         titles = None
         found = detector.detect_batch(build_corpus(records, corpus))
     flag = partial(_disagree, detector, records, titles)
-    return RecordDetections(found, flag).with_index(index)
+    return RecordDetections(found, flag, records.damaged_fields).with_index(index)
 
 
 def _disagree(detector: Detector, records: Records, titles: Detections | None) -> NDArray[np.bool_]:

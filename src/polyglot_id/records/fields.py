@@ -32,6 +32,8 @@ class Records:
     title: pa.Array
     abstract: pa.Array
     journal: pa.Array
+    damaged_fields: int = 0
+    """How many fields are null because their JSON is broken."""
 
     def __len__(self) -> int:
         return len(self.title)
@@ -43,7 +45,7 @@ class Records:
         return to_mask(self[field].is_valid())
 
     def take(self, rows: NDArray[np.int64]) -> Records:
-        return Records(*(self[field].take(from_numpy(rows)) for field in FIELDS))
+        return Records(**{field: self[field].take(from_numpy(rows)) for field in FIELDS})
 
     def metadata_groups(self) -> list[str]:
         """Which fields each record has, as one of `METADATA_GROUPS`."""
@@ -53,7 +55,8 @@ class Records:
     @classmethod
     def concat(cls, parts: Sequence[Records]) -> Records:
         empty = pa.nulls(0, TEXT)
-        return cls(*(pa.concat_arrays([empty, *(p[field] for p in parts)]) for field in FIELDS))
+        fields = {name: pa.concat_arrays([empty, *(p[name] for p in parts)]) for name in FIELDS}
+        return cls(**fields, damaged_fields=sum(part.damaged_fields for part in parts))
 
 
 @dataclass(frozen=True)
@@ -92,16 +95,17 @@ class Columns:
 
     def texts(self, name: str) -> pa.Array:
         """A column as trimmed text, null where it is blank."""
-        return field_texts(name, self.column(name))
+        return field_texts(name, self.column(name), [])
 
     def records(self, columns: Mapping[str, str | None] | None = None) -> Records:
         if not self.rows:
             return Records.concat([])
-        fields = []
-        for names in find_columns(self.names, columns).values():
-            texts = [self.texts(name) for name in names]
-            fields.append(pc.coalesce(*texts) if texts else pa.nulls(self.rows, TEXT))
-        return Records(*fields)
+        fields = {}
+        damaged: list[str] = []
+        for field, names in find_columns(self.names, columns).items():
+            texts = [field_texts(name, self.column(name), damaged) for name in names]
+            fields[field] = pc.coalesce(*texts) if texts else pa.nulls(self.rows, TEXT)
+        return Records(**fields, damaged_fields=len(damaged))
 
 
 def _rows_of(data: Mapping[str, Any]) -> list[Any]:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from polyglot_id.tables.json_values import decode_json
 
 _PLACES_A_WORD = 4  # only later places are sorted; of 50 abstracts, the most needed 2.5
+_START_OF_AN_OBJECT = re.compile(r'\s*\{\s*(?:"|$)')
+
+
+class DamagedFieldError(ValueError):
+    """Text that starts as a JSON object, but is cut short or otherwise broken."""
 
 
 def abstract_text(index: Any) -> str | None:
@@ -41,6 +47,11 @@ def source_name(location: Any) -> str | None:
 def _parsed(value: Any) -> Any:
     if isinstance(value, float):  # NaN, a dataframe's missing value
         return None
-    if isinstance(value, str):
+    if not isinstance(value, str):
+        return value
+    try:
         return decode_json(value.strip().encode(errors="replace") or b"null")
-    return value
+    except ValueError as error:
+        if _START_OF_AN_OBJECT.match(value):
+            raise DamagedFieldError from error
+        raise

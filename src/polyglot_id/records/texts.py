@@ -15,7 +15,7 @@ from polyglot_id._core.arrays import from_strings
 from polyglot_id._text.batch import BATCH_ROWS
 from polyglot_id.errors import DataError
 from polyglot_id.records.columns import INVERTED_INDEX, LOCATION, plain_name
-from polyglot_id.records.openalex import abstract_text, source_name
+from polyglot_id.records.openalex import DamagedFieldError, abstract_text, source_name
 
 TEXT = pa.large_string()
 
@@ -36,8 +36,8 @@ def python_values(column: Column) -> Iterable[Any]:
     return chain.from_iterable(column.slice(at, _WORKS_AT_ONCE).to_pylist() for at in starts)
 
 
-def field_texts(name: str, column: Column) -> pa.Array:
-    """Trimmed text, null where it is blank."""
+def field_texts(name: str, column: Column, damaged: list[str]) -> pa.Array:
+    """Trimmed text, null where it is blank. Each broken field adds its name to `damaged`."""
     read = _NESTED.get(plain_name(name))
     if read is None and isinstance(column, _ARROW) and not pa.types.is_nested(column.type):
         texts = pc.utf8_trim_whitespace(column.cast(TEXT))
@@ -45,7 +45,10 @@ def field_texts(name: str, column: Column) -> pa.Array:
         return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
     values, parts = iter(python_values(column)), []
     while part := [  # one `from_strings` holds only 2 GB
-        (value if read is None and type(value) is str else _read(name, read, value)).strip() or None
+        (
+            value if read is None and type(value) is str else _read(name, read, value, damaged)
+        ).strip()
+        or None
         for value in islice(values, BATCH_ROWS)
     ]:
         parts.append(_strings(part).cast(TEXT))
@@ -58,9 +61,12 @@ def _strings(texts: list[str | None]) -> pa.Array:
     return from_strings([text and text.encode(errors="replace").decode() for text in texts])
 
 
-def _read(name: str, read: Callable[[Any], Any] | None, value: Any) -> str:
+def _read(name: str, read: Callable[[Any], Any] | None, value: Any, damaged: list[str]) -> str:
     try:
         return _flat_text(read(value) if read else value) or ""
+    except DamagedFieldError:
+        damaged.append(name)
+        return ""
     except (AttributeError, TypeError, ValueError) as error:
         expected = "JSON in OpenAlex's form" if read else "text"
         raise DataError(
@@ -74,8 +80,7 @@ def _flat_text(value: Any) -> str | None:
         return value
     if isinstance(value, int | float | np.number):  # the title "1984", or NaN for no title
         return str(value) if value == value else None
-    if isinstance(
-        value, list | tuple | np.ndarray
-    ):  # Crossref lists a work's titles, the main one first
+    # Crossref lists a work's titles, the main one first.
+    if isinstance(value, list | tuple | np.ndarray):
         return _flat_text(value[0]) if len(value) else None
     raise TypeError
