@@ -1,7 +1,10 @@
 import io
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
@@ -96,3 +99,30 @@ def test_it_answers_as_lines_come_and_is_quiet_on_a_closed_pipe():
         process.stdout.close()
         process.stdin.write(f"{GERMAN}\n".encode())
         assert process.stderr.read() == b""
+
+
+def test_a_file_name_gets_a_hint(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "README.md").write_text(FRENCH)
+    hint, _ = run("detect", "README.md")
+    assert hint.endswith('polyglot-id detect < "README.md"')
+    assert len(run("detect", "README", "a\0", FRENCH * 100)) == 3
+
+
+def test_a_pipe_gets_utf8_whatever_the_code_page():
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    listed = subprocess.check_output([*COMMAND[:-1], "languages"], env=environment)
+    assert "mi\tMāori" in listed.decode().splitlines()
+
+
+def test_windows_arguments_are_taken_as_typed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").touch()
+    monkeypatch.setattr(sys, "argv", ["polyglot-id", "detect", "*", "$PATH", "~", "~/a"])
+    windows = mock.Mock(wraps=os, environ={})
+    windows.name = "nt"
+    for module in ("click.core", "polyglot_id.cli"):
+        monkeypatch.setattr(f"{module}.os", windows, raising=False)
+    with mock.patch("polyglot_id.cli.detect.command.callback") as detect:
+        main(prog_name="polyglot-id", standalone_mode=False)
+    assert detect.call_args.kwargs["texts"] == ("*", "$PATH", "~", f"{Path.home()}/a")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -60,6 +61,12 @@ def command(
     if texts in ((), ("-",)):
         errors = "ignore" if skip_invalid_bytes else "strict"
         batches = line_batches(cast(BufferedIOBase, sys.stdin.buffer), encoding, errors)
+    elif file := next(filter(os.path.isfile, texts), None):
+        click.echo(
+            f"{file} is a file, but its name is taken as the text. For each of its lines, "
+            f'run: polyglot-id detect < "{file}"',
+            err=True,
+        )
     if style == "tsv":
         leading = "line\tstart\tend\t" if spans else "line\t" if top else ""
         click.echo(f"{leading}language\tscript\tname\tconfidence")
