@@ -1,11 +1,13 @@
 """Fixtures that the tests of `labelling` and of `integrations` share."""
 
 import signal
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from polyglot_id.cli import main
+from polyglot_id.tables import read_table
 
 SENTENCES = {
     "en": "The weather is lovely today, and we are going for a long walk.",
@@ -34,3 +36,25 @@ def label(tmp_path, monkeypatch):
 
     yield run
     signal.signal(signal.SIGTERM, handler)
+
+
+@pytest.fixture
+def write(label, sentences):
+    """Write a CSV file whose ids count up, and whose texts take turns among the languages."""
+
+    def write(name, rows=8, first=0):
+        texts = list(sentences.values())
+        lines = [f'{n},"{texts[n % 4]}"\n' for n in range(first, first + rows)]
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text("id,text\n" + "".join(lines), encoding="utf-8")
+
+    return write
+
+
+def ids(*paths):
+    return [int(value) for path in paths for value in read_table(path)["id"].to_pylist()]
+
+
+def visible(folder):
+    found = [path.relative_to(folder) for path in Path(folder).rglob("*") if path.is_file()]
+    return sorted(path.as_posix() for path in found if not path.parts[0].startswith("."))

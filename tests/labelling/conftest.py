@@ -1,5 +1,5 @@
 import pytest
-from labelling_fixtures import label, sentences  # noqa: F401
+from labelling_fixtures import label, sentences, write  # noqa: F401
 
 
 @pytest.fixture

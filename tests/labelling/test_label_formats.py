@@ -312,3 +312,40 @@ def test_a_date_that_python_lacks_is_refused(label):
     dates = pa.array([[9_999_999]], pa.list_(pa.int32())).cast(pa.list_(pa.date32()))
     pq.write_table(pa.table({"text": ["hello there"], "dates": dates}), "in.parquet")
     assert "years 1 to 9999" in label("in.parquet -o out.jsonl", fails=True).output
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out/ --output-format tsv"])
+def test_the_run_says_how_many_cells_it_guarded(label, small_chunks, output):
+    write_json("in.jsonl", [{"text": "@anna hello", "n": "-1.5"}, {"text": "hello"}] * 100)
+    for _ in range(2 if "/" in output else 1):
+        assert "Put a ' before 100 cell(s)" in label(f"in.jsonl -o {output} -q").stderr
+    assert label("in.jsonl -o out.parquet -q").stderr == ""
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_a_cell_of_data_is_not_taken_for_the_header(label, sentences, kind):
+    columns = {"How did you contact us?": ["Text", "Email"], "Your words": [sentences["fr"]] * 2}
+    WRITERS[kind](pd.DataFrame(columns), f"in.{kind}")
+    assert "--column" in label(f"in.{kind} -o out.csv", fails=True).stderr
+    label(f"in.{kind} -o out.csv --column", "your words")
+    assert read_table("out.csv")["language"].to_pylist() == ["fr", "fr"]
+
+
+@pytest.mark.parametrize("source", ["works", "works/**", "works/manifest.json works/u*"])
+def test_the_listings_of_an_openalex_snapshot_are_no_records(label, sentences, source):
+    Path("works/updated_date=2026-06-24").mkdir(parents=True)
+    part = json.dumps({"title": sentences["fr"]}).encode()
+    Path("works/updated_date=2026-06-24/part_0000.gz").write_bytes(gzip.compress(part))
+    Path("works/manifest.json").write_text(json.dumps({"files": []}, indent=2))
+    Path("works/deleted_ids.csv.gz").write_bytes(gzip.compress(b"work_id,deleted_date\nW9,2026\n"))
+    assert "1 row(s) in 1 file(s)" in label(f"{source} --records -o out").stderr
+    assert detect_records("works").languages == ["fr"]
+
+
+def test_an_inverted_index_that_is_cut_short_is_counted(label, sentences, small_chunks):
+    indexes = ['{"Nous":[0]}', '{"Nous":[0],"[12]}'] * 10
+    works = pa.table({"title": [sentences["fr"]] * 20, "abstract_inverted_index": indexes})
+    pq.write_table(works, "in.parquet")
+    assert "Treated 10 abstract(s)" in label("in.parquet --records -o out.parquet -q").stderr
+    written = pq.read_table("out.parquet").to_pydict()
+    assert (written["abstract_inverted_index"], written["language"]) == (indexes, ["fr"] * 20)

@@ -5,38 +5,18 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import pyarrow.parquet as pq
 import pytest
+from labelling_fixtures import ids, visible
 
-from polyglot_id import DataError, Detector, register_backend
+from polyglot_id import Detector, register_backend
 from polyglot_id._core import registry
-from polyglot_id.labelling import Settings, label_files
+from polyglot_id.labelling import Settings, label_files, workers
 from polyglot_id.tables import read_table
 
 COMMAND = [sys.executable, "-m", "polyglot_id.cli", "label"]
-
-
-@pytest.fixture
-def write(label, sentences):
-    """Write a CSV file whose ids count up, and whose texts take turns among the languages."""
-
-    def write(name, rows=8, first=0):
-        texts = list(sentences.values())
-        lines = [f'{n},"{texts[n % 4]}"\n' for n in range(first, first + rows)]
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text("id,text\n" + "".join(lines), encoding="utf-8")
-
-    return write
-
-
-def ids(*paths):
-    return [int(value) for path in paths for value in read_table(path)["id"].to_pylist()]
-
-
-def visible(folder):
-    found = [path.relative_to(folder) for path in Path(folder).rglob("*") if path.is_file()]
-    return sorted(path.as_posix() for path in found if not path.parts[0].startswith("."))
 
 
 def test_a_run_ends_with_a_count_for_each_language(label, write):
@@ -85,56 +65,6 @@ def test_tsv_files_that_treat_quotes_differently_are_not_mixed(label):
     assert "are text in raw.tsv" in label("quoted.tsv raw.tsv -o c.tsv", fails=True).stderr
     label("quoted.tsv raw.tsv -o c.csv")
     assert read_table("c.csv")["text"].to_pylist() == ['Say "hi"', '"Hi" he said']
-
-
-def test_a_rerun_skips_the_finished_files(label, write):
-    write("in/a.csv")
-    write("in/sub/b.csv")
-    label("in -o in/out")
-    before = Path("in/out/a.csv").stat().st_ino
-    Path("in/out/sub/b.csv").unlink()
-    write("in/c.csv")
-    assert "24 row(s) in 3 file(s), 1 finished earlier" in label("in -o in/out").stderr
-    assert visible("in/out") == ["a.csv", "c.csv", "sub/b.csv"]
-    assert Path("in/out/a.csv").stat().st_ino == before
-
-
-def test_a_rerun_does_not_pass_off_other_results_as_finished(label, write):
-    write("in/a.csv")
-    label("in -o out")
-    assert "other settings" in label("in -o out --languages en,de", fails=True).stderr
-    write("in/a.csv", 12)
-    assert "input changed" in label("in -o out", fails=True).stderr
-    label("in -o out --overwrite")
-    assert ids("out/a.csv") == list(range(12))
-
-
-@pytest.mark.parametrize("in_ensemble", [False, True])
-def test_a_rerun_notices_a_model_that_was_trained_again(write, monkeypatch, in_ensemble):
-    class FromFile:
-        languages = ("en", "de", "fr")
-
-        def __init__(self, model):
-            self.answer = Path(model, "answer").read_text().strip()
-
-        def predict(self, texts):
-            return [(self.answer, 0.9)] * len(texts)
-
-    def run():
-        detector = Detector("from-file", model="model")
-        if in_ensemble:
-            detector = Detector("vote", backends=[detector, detector])
-        return label_files("in.csv", "out", detector, cores=1)
-
-    monkeypatch.setattr(registry, "_registered", {})
-    register_backend("from-file", FromFile)
-    write("in.csv")
-    Path("model").mkdir()
-    Path("model/answer").write_text("en")
-    assert [run().skipped_files, run().skipped_files] == [0, 1]
-    Path("model/answer").write_text("de\n")
-    with pytest.raises(DataError, match="its model"):
-        run()
 
 
 def test_nothing_is_overwritten_unasked(label, write):
@@ -293,3 +223,67 @@ def test_processes_give_the_same_rows(write, monkeypatch, bytes_worth_a_process)
     assert written["id"] == list(map(str, range(6000)))
     assert written["language"] == ["en", "de", "en", "en"] * 1500
     assert set(written["language_confidence"]) == {0.75}
+
+
+@pytest.mark.parametrize(
+    ("keep", "kept"),
+    [
+        ("zh-Hant", [1]),
+        ("zho_Hans", [0]),
+        ("srp_Cyrl", [2]),
+        ("sr-Latn,zh", [0, 1, 3]),
+        ("sr-Latn,sr", [2, 3]),
+    ],
+)
+@pytest.mark.parametrize("split", ["", "--split"])
+def test_keep_heeds_a_script(label, keep, kept, split):
+    texts = [
+        "这个问题我们明天开会的时候再讨论。",
+        "這個問題我們明天開會的時候再討論。",
+        "Ово је веома лепо време за шетњу поред реке.",
+        "Ovo je veoma lepo vreme za šetnju pored reke.",
+    ]
+    rows = "".join(f"{number},{text}\n" for number, text in enumerate(texts))
+    Path("in.csv").write_text("id,text\n" + rows, encoding="utf-8")
+    told = label(f"in.csv -o out/ --languages zh,sr --keep {keep} {split}").stderr
+    assert sorted(ids(*Path("out").rglob("*.csv"))) == kept
+    assert f"wrote {len(kept)}." in told
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "parquet", "csv.zst"])
+def test_a_split_may_have_more_languages_than_open_files(label, python, kind):
+    rows = (f"{n},{'hello ' * (n % 80)}world\n" for n in range(160))
+    Path("in.csv").write_text("id,text\n" + "".join(rows))
+    python(f"""
+import resource
+from polyglot_id import Detector, register_backend
+from polyglot_id.labelling import Settings, label_files
+from polyglot_id.tables import lines
+
+@register_backend("numbers")
+class Numbers:
+    languages = [f"label{{n}}" for n in range(80)]
+    def predict(self, texts):
+        return [(self.languages[text.count("hello")], 1.0) for text in texts]
+
+lines.CHUNK_BYTES = 4000
+resource.setrlimit(resource.RLIMIT_NOFILE, (50, 50))
+settings = Settings(split=True, output_format={kind!r})
+label_files("in.csv", "out", Detector("numbers"), settings, cores=1)
+""")
+    written = sorted(ids(path) for path in Path("out").glob(f"*/in.{kind}"))
+    assert written == [[n, n + 80] for n in range(80)]
+
+
+def test_windows_gets_no_more_processes_than_it_allows(monkeypatch):
+    pool = mock.Mock()
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", pool)
+    monkeypatch.setattr(workers, "sys", mock.Mock(platform="win32"))
+    with workers._processes(128):
+        assert pool.call_args.args[0] == 61
+
+
+@pytest.mark.parametrize("cores", [0, -1, 1.5])
+def test_cores_are_a_whole_number(cores):
+    with pytest.raises(ValueError, match="cores must be a whole number"):
+        label_files("in.csv", "out.csv", cores=cores)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import signal
 import sys
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -21,14 +20,13 @@ if TYPE_CHECKING:
     from polyglot_id.tables import ReadOptions
 
 _MOST_NOTES = 10
-_OPEN_FILES = 4096
 
 
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option("-o", "--output", required=True, help="A file, a folder, or - for standard output.")
 @click.option("-c", "--column", help="The column of text. Default: text, sentence, content...")
-@click.option("--keep", multiple=True, metavar="CODES", help="Write only these, as in en,de.")
+@click.option("--keep", multiple=True, metavar="CODES", help="Write only these, as in en,zh-Hant.")
 @click.option("--split", is_flag=True, help="Write a folder for each language.")
 @click.option("--output-format", metavar="FORMAT", help="Default: by suffix, or as the input.")
 @click.option("--output-column", metavar="NAME", help="The new column. Default: language.")
@@ -84,7 +82,7 @@ def command(
         elif written and written.kind != "txt":
             click.echo("Reading text lines. For a table, pass --input-format.", err=True)
     labeller = RecordLabeller(corpus or DEFAULT_CORPUS, fields) if records else TextLabeller(column)
-    _prepare_process()
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so as to clean up
     summary = label_files(
         inputs,
         output,
@@ -100,16 +98,6 @@ def command(
         click.echo(line, err=True)
 
 
-def _prepare_process() -> None:
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so as to clean up
-    # A split has a file open for each language, which is more than macOS allows by default.
-    with suppress(ImportError, ValueError):
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, _OPEN_FILES), hard))
-
-
 def _notes(summary: Summary, rejects: str | None) -> list[str]:
     notes = summary.notes[:_MOST_NOTES]
     if len(summary.notes) > _MOST_NOTES:
@@ -119,6 +107,16 @@ def _notes(summary: Summary, rejects: str | None) -> list[str]:
     if summary.rejected:
         notes.append(
             f"Set {summary.rejected:,} malformed row(s) aside{f' in {rejects}' if rejects else ''}."
+        )
+    if summary.damaged_fields:
+        notes.append(
+            f"Treated {summary.damaged_fields:,} abstract(s) or source(s) as missing, "
+            "as their JSON is cut short or broken."
+        )
+    if summary.guarded_cells:
+        notes.append(
+            f"Put a ' before {summary.guarded_cells:,} cell(s) that a spreadsheet would run as a "
+            "formula. Parquet, JSON Lines and xlsx keep such text as it is."
         )
     return notes
 

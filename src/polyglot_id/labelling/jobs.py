@@ -2,33 +2,26 @@
 
 from __future__ import annotations
 
-import json
-from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import quote
 
 from polyglot_id.errors import DataError
+from polyglot_id.labelling.receipts import STATE_FOLDER, Receipt
 from polyglot_id.labelling.settings import Summary
 from polyglot_id.labelling.staging import Staging, key_of
 from polyglot_id.tables import Format
 
-STATE_FOLDER = ".polyglot-id"
-
-
-class Receipt(NamedTuple):
-    signature: str
-    outputs: list[Path]
-    summary: Summary | None
-    """None while the outputs are being moved into place."""
+REJECTS_SUFFIX = ".rejects"
 
 
 @dataclass(frozen=True)
 class Job:
     """Label `inputs` into `output`, which is relative to `folder` if there is one.
 
-    `signature` stands for the settings and the state of the input.
+    `signature` stands for the settings and the state of the input. `earlier` are the files
+    in which earlier runs left this job's rows, with the times of their last changes.
     """
 
     inputs: tuple[Path, ...]
@@ -38,6 +31,7 @@ class Job:
     rejects: Path | None = None
     folder: Path | None = None
     signature: str = ""
+    earlier: Mapping[Path, int] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
@@ -46,6 +40,10 @@ class Job:
     @property
     def size(self) -> int:
         return sum(path.stat().st_size for path in self.inputs if path.is_file())
+
+    @property
+    def source(self) -> str | None:
+        return str(self.inputs[0].resolve()) if self.inputs[0].is_file() else None
 
     def target(self, language: str | None = None) -> Path:
         if self.folder is None:
@@ -62,70 +60,68 @@ class Job:
         return Staging(self.folder / STATE_FOLDER, self.key) if self.folder else Staging()
 
     def receipt(self) -> Receipt | None:
-        if not (self.folder and self.state_file(".json").exists()):
-            return None
-        stored = json.loads(self.state_file(".json").read_bytes())
-        if summary := stored["summary"]:
-            summary = Summary(**summary | {"languages": Counter(summary["languages"])})
-        outputs = [self.folder / name for name in stored["outputs"]]
-        return Receipt(stored["signature"], outputs, summary)
+        return Receipt.read(self.state_file(".json")) if self.folder else None
 
     def finished(self) -> Summary | None:
         """What an earlier run found, if its outputs are the ones that this job would make."""
         receipt = self.receipt()
         if not (receipt and receipt.summary and receipt.signature == self.signature):
             return None
-        if not all(map(Path.exists, receipt.outputs)):
+        if any(receipt.is_lost(path) or receipt.is_changed(path) for path in receipt.outputs):
+            return None
+        rejects = self.state_file(REJECTS_SUFFIX)
+        if receipt.summary.rejected and not (rejects.is_file() and rejects.stat().st_size):
             return None
         return replace(receipt.summary, skipped_files=receipt.summary.files)
 
-    def _replaceable(self) -> list[Path]:
-        """The outputs of an earlier run that this one may replace or delete."""
-        receipt = self.receipt()
-        if receipt is None:
-            return []
-        was_killed = receipt.summary is None and receipt.signature == self.signature
-        return receipt.outputs if self.overwrite or was_killed else []
+    def after(self, others: Iterable[Receipt]) -> Job:
+        """This job with its `earlier` files. `others` gave the same input another name."""
+        earlier = {
+            path: path.stat().st_mtime_ns
+            for receipt in filter(None, [self.receipt(), *others])
+            for path in filter(Path.is_file, receipt.outputs)
+            if path.parent.resolve().is_relative_to(receipt.path.parents[1])
+            and str(path.resolve()) != self.source
+        }
+        return replace(self, earlier=earlier)
 
     def check_free(self, targets: list[Path]) -> None:
-        taken = [] if self.overwrite else [target for target in targets if target.is_file()]
-        if taken and (taken := sorted(set(taken) - set(self._replaceable()))):
-            receipt, why = self.receipt(), ""
-            if receipt and receipt.signature != self.signature:
+        """Refuse to replace a file unasked, or to leave the same rows in two."""
+        if self.overwrite:
+            return
+        receipt = self.receipt()
+        is_damaged = self.folder and not receipt and self.state_file(".json").exists()
+        paths = {*targets, *self.earlier, *([self.target()] if is_damaged else [])}
+        for path in sorted(filter(Path.is_file, paths)):
+            if receipt and receipt.signature == self.signature and path in receipt.outputs:
+                if not receipt.is_changed(path):
+                    continue
+                why = ", but was cut short or edited after it was written"
+            elif path in self.earlier:
                 why = ", made with other settings, or before its model or its input changed"
-            raise DataError(f"{taken[0]} exists{why}. Pass --overwrite to replace it.")
+            elif is_damaged:
+                why = ", but its receipt is damaged"
+            else:
+                why = ""
+            raise DataError(f"{path} exists{why}. Delete it, or pass --overwrite to replace it.")
 
     def commit(self, staging: Staging, summary: Summary) -> None:
-        staging.save()
+        sizes = staging.save()
         if self.folder is None:
-            self.check_free(staging.targets)
+            self.check_free(list(sizes))
             staging.commit()
             return
         if not self.overwrite and self.finished():  # by an attempt that a cluster lost sight of
             return
-        outputs = [target for target in staging.targets if target != self.rejects]
+        outputs = [path for path in sizes if path != self.rejects]
         self.check_free(outputs)
-        # Rows that a split put under another language before would now be there twice.
-        is_split = self.target() not in outputs
-        stale = [
-            path
-            for path in self._replaceable()
-            if is_split and path not in outputs and self._is_split_output(path)
-        ]
-        self._write_receipt(outputs + stale, None)
+        stale = [path for path in self.earlier if path not in outputs]
+        placing = dict.fromkeys(outputs + stale)
+        receipt = Receipt(self.state_file(".json"), self.signature, placing, source=self.source)
+        receipt.write()
         staging.commit()
         for path in stale:
-            path.unlink(missing_ok=True)
-        self._write_receipt(outputs, summary)
-
-    def _is_split_output(self, path: Path) -> bool:
-        subfolder = path.parents[len(self.output.parts) - 1]
-        return subfolder.resolve().parent == self.folder and path == subfolder / self.output
-
-    def _write_receipt(self, outputs: list[Path], summary: Summary | None) -> None:
-        names = [path.relative_to(self.folder or "").as_posix() for path in outputs]
-        stored = {"signature": self.signature, "outputs": names}
-        with self.staging() as staging:
-            content = json.dumps(stored | {"summary": summary and vars(summary)})
-            staging.open(self.state_file(".json")).write(content.encode())
-            staging.commit()
+            # Another job may have taken the name since.
+            if path.is_file() and path.stat().st_mtime_ns == self.earlier[path]:
+                path.unlink(missing_ok=True)
+        receipt._replace(outputs={path: sizes[path] for path in outputs}, summary=summary).write()

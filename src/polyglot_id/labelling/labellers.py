@@ -9,7 +9,6 @@ from typing import ClassVar
 
 import pyarrow as pa
 
-from polyglot_id._core import arrays
 from polyglot_id._core.inputs.arrow import holds_strings
 from polyglot_id.detector import Detector
 from polyglot_id.errors import DataError
@@ -18,11 +17,6 @@ from polyglot_id.results import Detections
 from polyglot_id.tables import Table, find_column
 from polyglot_id.tables.columns import fold
 from polyglot_id.tables.json_types import JSON_TEXT
-
-
-def _answers(found: Detections) -> list[pa.Array]:
-    table = found.to_arrow()
-    return [table[name].chunk(0) for name in ("language", "confidence")]
 
 
 @dataclass(frozen=True)
@@ -50,7 +44,7 @@ class TextLabeller:
     def needs(self, names: Sequence[str]) -> list[str]:
         return list(self.named_columns)
 
-    def label(self, batch: pa.RecordBatch, detector: Detector) -> list[pa.Array]:
+    def detect(self, batch: pa.RecordBatch, detector: Detector) -> Detections:
         field = batch.field(0)
         if field.metadata == JSON_TEXT or not (
             holds_strings(field.type) or field.type == pa.null()
@@ -59,7 +53,7 @@ class TextLabeller:
             raise DataError(
                 f"The column {field.name!r} holds {held}, not text. Name another with --column."
             )
-        return _answers(detector.detect_batch(batch.column(0)))
+        return detector.detect_batch(batch.column(0))
 
 
 @dataclass(frozen=True)
@@ -87,9 +81,8 @@ class RecordLabeller:
     def needs(self, names: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(chain(*find_columns(names, self.columns).values())))
 
-    def label(self, batch: pa.RecordBatch, detector: Detector) -> list[pa.Array]:
-        found = detect_records(batch, detector, corpus=self.corpus, columns=self.columns)
-        return [*_answers(found), arrays.from_numpy(found.disagree)]
+    def detect(self, batch: pa.RecordBatch, detector: Detector) -> Detections:
+        return detect_records(batch, detector, corpus=self.corpus, columns=self.columns)
 
 
 Labeller = TextLabeller | RecordLabeller

@@ -23,6 +23,7 @@ class Outputs:
         self._first: Writer | None = None
         self._quoting: dict[bool, str] = {}
         self._sinks: dict[str | None, Sink] = {}
+        self._guarded: list[list[int]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -34,6 +35,7 @@ class Outputs:
     def accept(self, writer: Writer) -> None:
         """Check that the rows of `writer` fit with those before."""
         layout = writer.layout
+        self._guarded.append(writer.guarded)
         if self._first is None or not self._first.source.names:
             self._first = writer
         elif layout != self._first.layout and writer.source.names:
@@ -66,8 +68,7 @@ class Outputs:
             max(self._sinks.values(), key=lambda sink: sink.buffered).flush()
         if len(self._sinks) == 1:
             self._staging.start_saving()
-        self.summary.languages.update(counts.languages)
-        self.summary.written += counts.written
+        self.summary.add(counts)
 
     def finish(self, split: bool) -> None:
         if not split:
@@ -75,3 +76,4 @@ class Outputs:
         for language, sink in list(self._sinks.items()):
             sink.finish()
             del self._sinks[language]
+        self.summary.guarded_cells = sum(map(sum, self._guarded))

@@ -4,26 +4,29 @@ from __future__ import annotations
 
 import errno
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from polyglot_id._core import arrays
 from polyglot_id.errors import DataError, UnknownNameError
 from polyglot_id.integrations.shipping import Shipped
 from polyglot_id.labelling import rejects
 from polyglot_id.labelling.jobs import Job
+from polyglot_id.labelling.keeping import kept_rows
 from polyglot_id.labelling.labellers import Labeller
 from polyglot_id.labelling.naming import USUAL_NAME, added_schema, check_unused
 from polyglot_id.labelling.outputs import Outputs
 from polyglot_id.labelling.settings import Settings, Summary
 from polyglot_id.labelling.staging import is_stream
+from polyglot_id.records import RecordDetections
 from polyglot_id.tables import Chunk, Table, open_table
 from polyglot_id.tables.columns import fold
 from polyglot_id.tables.opening import create_writer
@@ -85,8 +88,23 @@ def _naming_the_file(table: Table) -> Iterator[None]:
         raise type(error)(f"{table.name}: {error}") from error
 
 
-def _label(labeller: Labeller, detector: Shipped, batch: pa.RecordBatch) -> list[pa.Array]:
-    return labeller.label(batch, detector.load())
+class _Answers(NamedTuple):
+    added: pa.RecordBatch
+    kept: NDArray[np.bool_]
+    damaged_fields: int
+
+
+def _answer(
+    labeller: Labeller,
+    detector: Shipped,
+    keep: Collection[str] | None,
+    schema: pa.Schema,
+    batch: pa.RecordBatch,
+) -> _Answers:
+    found = labeller.detect(batch, detector.load())
+    columns = [column.chunk(0) for column in found.to_arrow().drop_columns("script").columns]
+    damaged = found.damaged_fields if isinstance(found, RecordDetections) else 0
+    return _Answers(pa.record_batch(columns, schema=schema), kept_rows(found, keep), damaged)
 
 
 class _TableRun:
@@ -158,36 +176,34 @@ class _TableRun:
             reported = done
         advance(max(size - reported, 0))
 
-    def _detect(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+    def _detect(self, batch: pa.RecordBatch) -> _Answers:
         batch = batch.select(self._labeller.needs(batch.schema.names))
-        label = partial(_label, self._labeller, self._detector)
+        answer = partial(_answer, self._labeller, self._detector, self._settings.keep, self._added)
         if self._resources.processes is None or len(batch) <= _ROWS_FOR_A_PROCESS:
-            return pa.record_batch(label(batch), schema=self._added)
+            return answer(batch)
         # A slice would be pickled with all the rows around it.
         rows = np.array_split(np.arange(len(batch)), len(batch) // _ROWS_FOR_A_PROCESS + 1)
-        parts = self._resources.processes.map(
-            label, [Chunk(batch).take(part).batch for part in rows]
-        )
-        return pa.concat_batches([pa.record_batch(part, schema=self._added) for part in parts])
+        parts = [Chunk(batch).take(part).batch for part in rows]
+        added, kept, damaged = zip(*self._resources.processes.map(answer, parts), strict=True)
+        return _Answers(pa.concat_batches(added), np.concatenate(kept), sum(damaged))
 
     def _encode(self, chunk: Chunk) -> tuple[dict[str | None, Any], Summary]:
-        added = self._detect(chunk.batch)
+        added, kept, damaged = self._detect(chunk.batch)
         coded = added.column(0).dictionary_encode()
         languages, codes = coded.dictionary.to_pylist(), arrays.to_numpy(coded.indices)
         counts = Counter(dict(zip(languages, np.bincount(codes).tolist(), strict=True)))
-        keep = self._settings.keep
-        kept = {code: name for code, name in enumerate(languages) if keep is None or name in keep}
-        summary = Summary(counts, written=sum(counts[name] for name in kept.values()))
-        groups: dict[str | None, list[int]] = {None: list(kept)} if kept else {}
+        groups = {None: kept}
         if self._settings.split:
-            groups = {name: [code] for code, name in kept.items()}
-        parts = {}
+            groups = {name: kept & (codes == code) for code, name in enumerate(languages)}
+        parts: dict[str | None, Any] = {}
         for name, group in groups.items():
-            if len(group) == len(languages):
+            if not group.any():
+                continue
+            if group.all():
                 parts[name] = self._writer.encode(chunk, added)
             else:
-                rows = np.flatnonzero(np.isin(codes, group))
+                rows = np.flatnonzero(group)
                 parts[name] = self._writer.encode(
                     chunk.take(rows), added.take(arrays.from_numpy(rows))
                 )
-        return parts, summary
+        return parts, Summary(counts, written=int(kept.sum()), damaged_fields=damaged)

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from polyglot_id.detector import Detector
 from polyglot_id.errors import DataError
-from polyglot_id.labelling.jobs import STATE_FOLDER, Job
-from polyglot_id.labelling.rejects import PART_SUFFIX, gathered_mark
+from polyglot_id.labelling.jobs import REJECTS_SUFFIX, Job
+from polyglot_id.labelling.receipts import STATE_FOLDER, Receipt, read_receipts
+from polyglot_id.labelling.rejects import gathered_mark
 from polyglot_id.labelling.settings import Settings
 from polyglot_id.labelling.staging import is_stream, real_path
 from polyglot_id.tables import Format, InputFile, find_files, find_format
@@ -41,7 +44,8 @@ def plan(
 
     target = Path(output)
     is_folder = _is_folder(output, settings, len(inputs) == 1 and _is_one_file(Path(inputs[0])))
-    files = find_files(inputs, target if is_folder else None, takes_unknown)
+    sift = partial(_without_outputs, target if is_folder else None, notes)
+    files = find_files(inputs, sift, takes_unknown)
     if not files:
         raise DataError("Name at least one input.")
     if is_folder:
@@ -51,7 +55,7 @@ def plan(
             _folder_job(file, target.resolve(), settings, description, overwrite) for file in files
         ]
         if rejects:
-            jobs = [replace(job, rejects=job.state_file(PART_SUFFIX)) for job in jobs]
+            jobs = [replace(job, rejects=job.state_file(REJECTS_SUFFIX)) for job in jobs]
     else:
         for file in files:
             if partition := next((part for part in file.relative.parts[:-1] if "=" in part), None):
@@ -65,6 +69,28 @@ def plan(
         jobs = [Job(paths, real_path(target), found, overwrite, rejects and real_path(rejects))]
     _check_collisions(jobs, rejects)
     return jobs
+
+
+def _without_outputs(
+    output_folder: Path | None, notes: list[str], found: list[InputFile]
+) -> list[InputFile]:
+    """Leave out what this run or an earlier one writes to a subfolder of an input."""
+    subfolders = dict.fromkeys(folder for file in found for folder in file.subfolders)
+    own = {sub for sub in subfolders if output_folder and sub.resolve() == output_folder.resolve()}
+    found = [file for file in found if own.isdisjoint(file.subfolders)]
+    made_in = {
+        output: folder
+        for folder in subfolders
+        if folder not in own
+        for receipt in read_receipts(folder)
+        for output in receipt.outputs
+    }
+    others = [file for file in found if file.path not in made_in]
+    if not others:  # so the outputs are what was meant
+        return found
+    for folder in dict.fromkeys(made_in[file.path] for file in found if file.path in made_in):
+        notes.append(f"{folder}: passed over an earlier run's outputs. Name it to label them")
+    return others
 
 
 def _is_one_file(path: Path) -> bool:
@@ -140,6 +166,14 @@ def _check_collisions(jobs: list[Job], rejects: Path | None) -> None:
         raise DataError(f"{rejects} can't be both the output and the rejects file.")
 
 
+def with_earlier_outputs(pending: list[Job], jobs: list[Job], folder: Path) -> list[Job]:
+    by_source: defaultdict[str | None, list[Receipt]] = defaultdict(list)
+    for receipt in read_receipts(folder, {job.key for job in jobs}):
+        if receipt.source:
+            by_source[receipt.source].append(receipt)
+    return [job.after(by_source[job.source]) for job in pending]
+
+
 def check_targets(jobs: list[Job], pending: list[Job], split: bool, rejects: Path | None) -> None:
     """Refuse now, rather than after hours, to replace an input or another file."""
     inputs = {_identity(path) for job in jobs for path in job.inputs if path.is_file()}
@@ -155,7 +189,7 @@ def check_targets(jobs: list[Job], pending: list[Job], split: bool, rejects: Pat
 
     for job in pending:
         targets = [sub / job.output for sub in subfolders] if split else [job.target()]
-        check_not_inputs(targets)
+        check_not_inputs([*targets, *job.earlier])
         job.check_free(targets)
     if rejects and rejects.is_file():
         check_not_inputs([rejects])

@@ -7,13 +7,12 @@ import shutil
 from pathlib import Path
 from typing import BinaryIO
 
-from polyglot_id.labelling.jobs import STATE_FOLDER, Job
+from polyglot_id.labelling.jobs import REJECTS_SUFFIX, Job
+from polyglot_id.labelling.receipts import STATE_FOLDER
 from polyglot_id.labelling.settings import Summary
 from polyglot_id.labelling.staging import Staging, key_of
 from polyglot_id.tables import MalformedRow
 from polyglot_id.tables.table import refuse
-
-PART_SUFFIX = ".rejects"
 
 
 def stop(malformed: MalformedRow) -> None:
@@ -37,7 +36,7 @@ def gather(jobs: list[Job], folder: Path, rejects: Path) -> None:
         gathered = staging.open(rejects)
         for job in jobs:
             if (summary := job.finished()) and summary.rejected:
-                with job.state_file(PART_SUFFIX).open("rb") as part:
+                with job.state_file(REJECTS_SUFFIX).open("rb") as part:
                     shutil.copyfileobj(part, gathered)
         gathered_mark(folder, rejects).touch()
         staging.commit()

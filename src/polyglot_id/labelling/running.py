@@ -9,15 +9,15 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from polyglot_id._core.policy import Policy
 from polyglot_id.detector import Detector
-from polyglot_id.labelling.jobs import STATE_FOLDER
-from polyglot_id.labelling.planning import PathLike, check_targets, plan
+from polyglot_id.errors import whole_number
+from polyglot_id.labelling.keeping import checked_keep
+from polyglot_id.labelling.planning import PathLike, check_targets, plan, with_earlier_outputs
+from polyglot_id.labelling.receipts import STATE_FOLDER
 from polyglot_id.labelling.rejects import gather
 from polyglot_id.labelling.settings import Settings, Summary
 from polyglot_id.labelling.staging import real_path, remove_leftovers
 from polyglot_id.labelling.workers import on_cluster, on_this_machine
-from polyglot_id.languages import UNDETERMINED
 
 
 def label_files(
@@ -42,6 +42,7 @@ def label_files(
         scheduler: The address of a Dask scheduler whose workers see the same files.
         progress: Show a progress bar if standard error is a terminal.
     """
+    cores = None if cores is None else whole_number("cores", cores)
     detector = detector or Detector()
     settings = _completed(settings or Settings(), detector)
     sources = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
@@ -53,8 +54,10 @@ def label_files(
             summary.add(earlier)
         else:
             pending.append(job)
-    check_targets(jobs, pending, settings.split, rejects)
     if folder := jobs[0].folder:
+        pending = with_earlier_outputs(pending, jobs, folder)
+    check_targets(jobs, pending, settings.split, rejects)
+    if folder:
         remove_leftovers(folder / STATE_FOLDER, [job.key for job in jobs])
     size = sum(job.size for job in pending) or None
     with tqdm(
@@ -80,10 +83,5 @@ def _completed(settings: Settings, detector: Detector) -> Settings:
         columns=reading.columns or labeller.named_columns,
         default_format=reading.default_format or labeller.default_format,
     )
-    keep = settings.keep
-    if keep is not None:
-        if isinstance(keep, str) or not len(keep):
-            raise TypeError(f"keep= takes a list of languages, such as ['fr'], not {keep!r}.")
-        known = {*detector.languages, UNDETERMINED}
-        keep = tuple(sorted(Policy.parse(keep, None, known).allowed or ()))
+    keep = None if settings.keep is None else checked_keep(settings.keep, detector)
     return replace(settings, reading=reading, keep=keep)

@@ -18,7 +18,7 @@ class Settings:
         output_format: By default, as the output's suffix says, or else as the input is.
         output_column: The name of the language column, and the start of the others' names.
         overwrite_column: Replace columns that have those names.
-        keep: Write only the rows in these languages.
+        keep: Write only the rows in these languages, and in a script if one is named.
         split: Write each language's rows to a folder of their own.
     """
 
@@ -33,7 +33,13 @@ class Settings:
 
 @dataclass
 class Summary:
-    """`languages` counts every row that was labelled, kept or not, in this run or an earlier."""
+    """What a run did, with what earlier runs did for the files that it skipped.
+
+    Attributes:
+        languages: Counts every row that was labelled, kept or not.
+        guarded_cells: Cells that got a `'` so that no spreadsheet runs them as formulas.
+        damaged_fields: Fields of records that were treated as missing, as their JSON is broken.
+    """
 
     languages: Counter[str] = field(default_factory=Counter)
     written: int = 0
@@ -42,12 +48,9 @@ class Summary:
     files: int = 0
     skipped_files: int = 0
     notes: list[str] = field(default_factory=list)
+    guarded_cells: int = 0
+    damaged_fields: int = 0
 
     def add(self, other: Summary) -> None:
-        self.languages.update(other.languages)
-        self.written += other.written
-        self.rejected += other.rejected
-        self.blank += other.blank
-        self.files += other.files
-        self.skipped_files += other.skipped_files
-        self.notes += other.notes
+        for name, value in vars(other).items():
+            vars(self)[name] += value

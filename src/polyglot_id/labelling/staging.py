@@ -5,16 +5,16 @@ from __future__ import annotations
 import hashlib
 import io
 import os
-import shutil
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
+from polyglot_id._core.atomic import PARTIAL, replacing
 from polyglot_id.tables.formats import STANDARD_STREAM
 
-_PARTIAL = ".partial"
+_MOST_OPEN_FILES = 16
 
 
 def is_stream(path: Path) -> bool:
@@ -42,9 +42,30 @@ def key_of(name: str) -> str:
 def remove_leftovers(folder: Path, keys: Iterable[str]) -> None:
     """Delete what killed runs staged under these keys."""
     wanted = set(keys)
-    for path in folder.glob(f".*{_PARTIAL}"):
+    for path in folder.glob(f".*{PARTIAL}"):
         if path.name.rsplit(".", 2)[0] in wanted:
             path.unlink(missing_ok=True)
+
+
+class _Reopening(io.RawIOBase):
+    """A file that is open only during a write. A split has more files than a process may open."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        with self._path.open("r+b") as file:  # "ab" would start afresh if it had been deleted
+            file.seek(0, os.SEEK_END)
+            return file.write(data)
+
+
+class _Staged(NamedTuple):
+    path: Path
+    file: BinaryIO
+    replacement: ExitStack
 
 
 class Staging:
@@ -56,25 +77,22 @@ class Staging:
     def __init__(self, folder: Path | None = None, key: str | None = None) -> None:
         self._folder = folder
         self._key = key
-        self._files: dict[Path, BinaryIO] = {}
+        self._files: dict[Path, _Staged] = {}
         self._streams: list[BinaryIO] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for file in self._files.values():
+        for staged in self._files.values():
             with suppress(OSError):  # on a full disk, closing fails as the write did
-                file.close()
-            Path(file.name).unlink(missing_ok=True)
+                staged.file.close()
+            with suppress(InterruptedError), staged.replacement:
+                raise InterruptedError  # which deletes the file, unless it was committed
         for stream in self._streams:
             if stream is not sys.stdout.buffer:
                 with suppress(OSError):
                     stream.close()
-
-    @property
-    def targets(self) -> list[Path]:
-        return list(self._files)
 
     def open(self, target: Path) -> BinaryIO:
         if is_stream(target):
@@ -85,29 +103,33 @@ class Staging:
         folder.mkdir(parents=True, exist_ok=True)
         if self._key is None:
             remove_leftovers(folder, [key])
-        # The random part keeps a retried task from sharing a file with its first attempt.
-        self._files[target] = (folder / f"{key}.{os.urandom(6).hex()}{_PARTIAL}").open("xb")
-        return self._files[target]
+        replacement = ExitStack()
+        path = replacement.enter_context(replacing(target, folder / key))
+        file: BinaryIO = path.open("xb")
+        if len(self._files) >= _MOST_OPEN_FILES:
+            file.close()
+            file = io.BufferedWriter(_Reopening(path))
+        self._files[target] = _Staged(path, file, replacement)
+        return file
 
     def start_saving(self) -> None:
         """Have Linux write to disk in the background, so that `save` has little to wait for."""
-        for file in self._files.values() if hasattr(os, "posix_fadvise") else ():
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        for staged in self._files.values() if hasattr(os, "posix_fadvise") else ():
+            os.posix_fadvise(staged.file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
-    def save(self) -> None:
-        """Get every byte onto the disk, after which committing needs no more room."""
+    def save(self) -> dict[Path, int]:
+        """Get every byte onto the disk, so that committing needs no room. Gives the sizes."""
         for stream in self._streams:
             stream.flush()
-        for file in self._files.values():
-            if not file.closed:
-                file.flush()
-                os.fsync(file.fileno())
-                file.close()
+        for staged in self._files.values():
+            if not staged.file.closed:
+                staged.file.close()
+                with staged.path.open("r+b") as file:
+                    os.fsync(file.fileno())
+        return {target: staged.path.stat().st_size for target, staged in self._files.items()}
 
     def commit(self) -> None:
         self.save()
-        for target, file in self._files.items():
+        for target, staged in self._files.items():
             target.parent.mkdir(parents=True, exist_ok=True)
-            if target.exists():
-                shutil.copymode(target, file.name)  # a private file stays private
-            Path(file.name).replace(target)
+            staged.replacement.close()

@@ -23,6 +23,7 @@ from polyglot_id.labelling.settings import Settings, Summary
 from polyglot_id.labelling.staging import is_stream
 
 _BYTES_WORTH_A_PROCESS = 64 << 20  # starting one takes about as long as labelling this much
+_MOST_PROCESSES_ON_WINDOWS = 61  # the limit of ProcessPoolExecutor
 
 
 def _cores() -> int:
@@ -59,6 +60,8 @@ def _spreads_itself() -> bool:
 @contextmanager
 def _processes(count: int) -> Iterator[ProcessPoolExecutor]:
     context = multiprocessing.get_context("spawn")  # Arrow's threads don't survive a fork
+    if sys.platform == "win32":
+        count = min(count, _MOST_PROCESSES_ON_WINDOWS)
     pool = ProcessPoolExecutor(count, context, initializer=_end_with_parent)
     try:
         yield pool

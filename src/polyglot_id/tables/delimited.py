@@ -245,6 +245,7 @@ class DelimitedWriter(LineWriter):
         if guard and pc.any(formulas := pc.match_substring_regex(texts, _FORMULA)).as_py():
             formulas = pc.and_not(formulas, pc.match_substring_regex(texts, _NUMBER))
             texts = pc.if_else(formulas, concatenate("'", texts), texts)
+            self.guarded.append(formulas.true_count)  # threads may append, but not add
         if not self._dialect.quotes:
             return texts
         special = pc.match_substring_regex(texts, f'["\r\n{re.escape(self._dialect.delimiter)}]')

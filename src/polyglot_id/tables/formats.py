@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -83,46 +83,51 @@ class InputFile(NamedTuple):
     relative: Path
     """The path below the folder that was named, or below the fixed part of the pattern."""
 
+    @property
+    def subfolders(self) -> Sequence[Path]:
+        """The folders that a search went into to find it."""
+        return self.path.parents[: len(self.relative.parts) - 1]
+
 
 def find_files(
     sources: Iterable[str | os.PathLike[str]],
-    outside: Path | None = None,
+    sift: Callable[[list[InputFile]], list[InputFile]] = list,
     takes_unknown: Callable[[Path], bool] = lambda _: False,
 ) -> list[InputFile]:
     """The files that paths, folders and patterns name, each once.
 
-    A search leaves out hidden files and the subfolder `outside`. In a folder, it asks
+    A search leaves out hidden files, and those that `sift` does. In a folder, it asks
     `takes_unknown` about each file whose suffix names no format.
     """
     found: dict[Path, InputFile] = {}
     for source in map(Path, sources):
         if str(source) == STANDARD_STREAM or (source.exists() and not source.is_dir()):
             files = [InputFile(source, Path(source.name))]
-        elif not (files := sorted(_search(source, outside, takes_unknown))):
+        elif not (files := sift(sorted(_search(source, takes_unknown)))):
             if source.is_dir():
                 kinds = ", ".join(dict.fromkeys(_KINDS.values()))
                 raise DataError(f"{source} holds no file with a known suffix ({kinds}).")
             raise DataError(f"No file matches {str(source)!r}.")
         for file in files:
             found.setdefault(file.path.resolve(), file)
-    return list(found.values())
+    files = list(found.values())
+    return [file for file in files if not _describes_a_snapshot(file.path)] or files
 
 
-def _search(
-    source: Path, outside: Path | None, takes_unknown: Callable[[Path], bool]
-) -> Iterator[InputFile]:
+def _describes_a_snapshot(path: Path) -> bool:
+    """OpenAlex lists its parts, and the ids that it deleted, beside the folders of its records."""
+    is_listing = _split(path.name)[0] in ("manifest", "deleted_ids")
+    return is_listing and any(path.parent.glob("updated_date=*"))
+
+
+def _search(source: Path, takes_unknown: Callable[[Path], bool]) -> Iterator[InputFile]:
     if source.is_dir():
         root, matches = source, [source]
     else:
         root = Path(*takewhile(lambda part: not glob.has_magic(part), source.parts))
         matches = list(map(Path, glob.glob(str(source), recursive=True)))  # noqa: PTH207
-    skipped = outside and outside.resolve()
-    if skipped and root.resolve() not in skipped.parents:
-        skipped = None
     for match in matches:
         for path in _walk(match) if match.is_dir() else [match]:
-            if skipped and path.resolve().is_relative_to(skipped):
-                continue
             if path == match or any(_split(path.name)[1:]) or takes_unknown(path):
                 yield InputFile(path, path.relative_to(root))
 

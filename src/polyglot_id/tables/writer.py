@@ -46,6 +46,8 @@ class Writer(ABC):
         self.target = target
         self.added = added
         self.selecting = selecting
+        self.guarded: list[int] = []
+        """Counts of the cells that were changed so as not to run as formulas."""
 
     @property
     def layout(self) -> object:

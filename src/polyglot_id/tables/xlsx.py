@@ -5,14 +5,16 @@ from __future__ import annotations
 import datetime
 import io
 import math
+import pickle
 import re
 import tempfile
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cached_property
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import openpyxl
@@ -234,26 +236,56 @@ def _cells(column: pa.Array) -> list[Cell]:
 
 
 class _WorkbookSink(Sink):
+    """Rows wait on disk, as XlsxWriter would hold a file open for each language of a split."""
+
     def __init__(self, file: BinaryIO, sheet: str | None) -> None:
         self._file = file
+        self._sheet = sheet
         self._scratch = tempfile.TemporaryDirectory()
+        self._waiting = Path(self._scratch.name, "rows")
+        self._waiting.touch()
+        self._rows = 0
+
+    def write(self, encoded: list[list[Cell]]) -> None:
+        self._rows += len(encoded)
+        if self._rows > _MOST_ROWS or any(len(cells) > _MOST_COLUMNS for cells in encoded):
+            raise DataError(
+                f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_FIX}"
+            )
+        with self._waiting.open("ab") as waiting:
+            pickle.dump([list(map(tuple, cells)) for cells in encoded], waiting)
+
+    def finish(self) -> None:
+        with (
+            self._waiting.open("rb") as waiting,
+            closing(_Sheet(self._sheet, self._scratch.name)) as sheet,
+        ):
+            while waiting.peek(1):
+                sheet.append(pickle.load(waiting))
+            self._file.write(sheet.packed())
+        self._scratch.cleanup()
+
+    def abandon(self) -> None:
+        self._scratch.cleanup()
+
+
+class _Sheet:
+    """A new workbook's only sheet."""
+
+    def __init__(self, name: str | None, scratch: str) -> None:
         # Packed in memory, because a failed write would leave XlsxWriter's archive open.
         self._packed = io.BytesIO()
-        options = {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         self._book = xlsxwriter.Workbook(self._packed, options)
-        self._sheet = self._book.add_worksheet(sheet and sheet[:31])
+        self._sheet = self._book.add_worksheet(name and name[:31])
         self._formats: dict[str, Any] = {"General": None}
         self._row = 0
 
-    def write(self, encoded: list[list[Cell]]) -> None:
-        for cells in encoded:
-            if self._row == _MOST_ROWS or len(cells) > _MOST_COLUMNS:
-                raise DataError(
-                    f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_FIX}"
-                )
-            for column, cell in enumerate(cells):
-                if cell.value is not None and cell.value != "":
-                    self._write_cell(column, *cell)
+    def append(self, rows: list[list[tuple[Any, str]]]) -> None:
+        for cells in rows:
+            for column, (value, number_format) in enumerate(cells):
+                if value is not None and value != "":
+                    self._write_cell(column, value, number_format)
             self._row += 1
 
     def _write_cell(self, column: int, value: Any, number_format: str) -> None:
@@ -278,18 +310,16 @@ class _WorkbookSink(Sink):
             write = self._sheet.write_string
         write(self._row, column, value, self._formats[number_format])
 
-    def finish(self) -> None:
+    def packed(self) -> memoryview:
         try:
             self._book.close()
         except FileCreateError as error:
             raise error.args[0] from None
-        self._file.write(self._packed.getbuffer())
-        self._scratch.cleanup()
+        return self._packed.getbuffer()
 
-    def abandon(self) -> None:
+    def close(self) -> None:
         with suppress(OSError):
             self._sheet.fh.close()
-        self._scratch.cleanup()
 
 
 def _fits_a_number(value: object) -> bool:
