@@ -5,6 +5,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain, compress
 from operator import itemgetter
@@ -22,9 +24,14 @@ from polyglot_id.results import NO_ANSWER, NO_LABEL, Detection, Detections, Labe
 
 _Answer = TypeVar("_Answer")
 _NOT_LANGUAGES = (UNDETERMINED, "zxx")
+# Letters with a dot below, which Unicode normalisation splits in two and never joins again.
+_DOTTED_LETTER = "[\u0958-\u095f\u09dc\u09dd\u09df\u0a33\u0a36\u0a59-\u0a5b\u0a5e\u0b5c\u0b5d]"
+_DOTTED_SCRIPTS = frozenset(["Deva", "Beng", "Guru", "Orya"])
 
 
 class Adapter(ArrayBackend):
+    """A `Backend` as an `ArrayBackend`."""
+
     def __init__(self, backend: Backend) -> None:
         languages = getattr(backend, "languages", None)
         answers = hasattr(backend, "predict") or hasattr(backend, "rank")
@@ -53,7 +60,7 @@ def _tag(spelling: str) -> Tag | None:
 
 class _GuessSelector(Selector):
     def __init__(self, adapter: Adapter, policy: Policy, name: str) -> None:
-        from polyglot_id._text.prepare import prepare, prepare_one  # loads Numba
+        from polyglot_id._text.prepare import prepare, prepare_one
 
         self._prepare, self._prepare_one = prepare, prepare_one
         self._name = name
@@ -78,6 +85,8 @@ class _GuessSelector(Selector):
 
     def select(self, batch: Batch, k: int) -> Detections:
         texts, scripts = self._prepare(batch)
+        if not _DOTTED_SCRIPTS.isdisjoint(scripts):
+            texts = list(map(_as_written, texts, scripts, batch.strings()))
         indices = np.full((len(texts), k), NO_LABEL, np.int32)
         confidences = np.zeros((len(texts), k))
         if readable := list(compress(texts, scripts)):
@@ -93,7 +102,7 @@ class _GuessSelector(Selector):
         cleaned, script = self._prepare_one(text)
         if not script:
             return NO_ANSWER
-        (guess,) = self._ask(self._backend.predict, [cleaned])
+        (guess,) = self._ask(self._backend.predict, [_as_written(cleaned, script, text)])
         try:
             spelling, confidence = guess
             column, confidence = self._columns[spelling], float(confidence)
@@ -175,6 +184,17 @@ class _GuessSelector(Selector):
             for pair in pairs.tolist()
         ]
         return Detections(labels, indices.ravel(), confidences.ravel())
+
+
+def _as_written(cleaned: str, script: str | None, original: str) -> str:
+    """Join the letters that cleaning split. Other models learnt them as they are typed.
+
+    LangID knows Assamese by its one-character YYA, and calls the same text Bengali without it.
+    """
+    if script in _DOTTED_SCRIPTS:
+        for letter in set(re.findall(_DOTTED_LETTER, original)):
+            cleaned = cleaned.replace(unicodedata.normalize("NFC", letter), letter)
+    return cleaned
 
 
 def _with_script(label: Label, script: str | None) -> Label:
