@@ -23,9 +23,11 @@ class Backend(Protocol):
     """
 
     @property
-    def languages(self) -> Collection[str]: ...
+    def languages(self) -> Collection[str]:
+        """The languages that it can answer with, in any usual spelling."""
 
-    def predict(self, texts: list[str]) -> Sequence[Guess]: ...
+    def predict(self, texts: list[str]) -> Sequence[Guess]:
+        """One of `languages` and a confidence for each text, or `("und", 0.0)`."""
 
 
 class Selector(ABC):

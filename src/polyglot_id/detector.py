@@ -4,33 +4,40 @@ from __future__ import annotations
 
 import os
 import pickle
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from copy import copy
 from functools import cache, lru_cache
 from itertools import chain, islice
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from polyglot_id._core.adapter import Adapter
 from polyglot_id._core.inputs import as_text, batches, row_index
 from polyglot_id._core.policy import Policy
-from polyglot_id._core.registry import DEFAULT_BACKEND, Entry, create_backend, find_entry
+from polyglot_id._core.registry import Entry, backend_for, create_backend, find_entry, loading
 from polyglot_id._core.spans import joined, sentence_spans
 from polyglot_id._text.batch import MAX_CHARACTERS, Batch, excerpt
 from polyglot_id.backend import ArrayBackend
+from polyglot_id.errors import ModelError, whole_number
 from polyglot_id.results import NO_ANSWER, Detection, Detections, Spans
+from polyglot_id.weights import _pinning
 
 _OWN_OPTIONS = ("languages", "priors", "min_confidence", "threads")
 
 
 class Detector:
-    """Tells which language texts are in. Immutable and thread-safe; pickles as its recipe.
+    """Tells which language texts are in. It is immutable and thread-safe.
+
+    It pickles as its settings and the version of its model, so equal detectors give equal bytes.
+    A worker that can't get that version raises `ModelError` when it uses the detector.
 
     Args:
-        backend: A name from `list_backends()`.
+        backend: A name from `list_backends()`. By default it is the one that `model=` was trained
+            for, or else `polyglot`.
         languages: The only languages that it may answer with, besides `und`.
         priors: For each language, a number that multiplies its prior odds.
         min_confidence: Below this, the answer is `und`.
@@ -41,16 +48,16 @@ class Detector:
     __slots__ = (
         "_backend",
         "_entry",
-        "_identity",
         "_languages",
         "_min_confidence",
+        "_pins",
         "_recipe",
         "_selector",
     )
 
     def __init__(
         self,
-        backend: str = DEFAULT_BACKEND,
+        backend: str | None = None,
         *,
         languages: Iterable[str] | None = None,
         priors: Mapping[str, float] | None = None,
@@ -58,7 +65,7 @@ class Detector:
         threads: int = 1,
         **options: Any,
     ) -> None:
-        if not isinstance(backend, str):
+        if not isinstance(backend, str | None):
             raise TypeError(
                 f"The first argument is a backend's name, not {backend!r}. "
                 "To limit the candidates, pass languages=[...]."
@@ -68,23 +75,27 @@ class Detector:
         model = options.get("model")
         if isinstance(model, str | os.PathLike) and Path(model).exists():
             options["model"] = str(Path(model).absolute())  # workers start in other folders
-        recipe = {
-            "backend": backend,
-            "languages": languages,
-            "priors": priors,
-            "min_confidence": float(min_confidence),
-            "threads": _thread_count(threads),
-            "options": options,
-        }
-        self._build(find_entry(backend), recipe, os.urandom(8))
+        threads = whole_number("threads", threads)
+        with loading():
+            backend = backend_for(options) if backend is None else backend
+            recipe = {
+                "backend": backend,
+                "languages": languages,
+                "priors": priors,
+                "min_confidence": float(min_confidence),
+                "threads": threads,
+                "options": options,
+            }
+            self._build(find_entry(backend), recipe, {})
 
-    def _build(self, entry: Entry, recipe: dict[str, Any], identity: bytes) -> None:
-        created = create_backend(recipe["backend"], entry, recipe["options"], _OWN_OPTIONS)
+    def _build(self, entry: Entry, recipe: dict[str, Any], expected: dict[str, str]) -> None:
+        with _pinning(recipe["options"].get("model"), expected) as pins:
+            created = create_backend(recipe["backend"], entry, recipe["options"], _OWN_OPTIONS)
         backend = created if isinstance(created, ArrayBackend) else Adapter(created)
         policy = Policy.parse(recipe["languages"], recipe["priors"], frozenset(backend.languages))
         # An ensemble swaps its members' names for detectors, which workers can rebuild.
         options = recipe["options"] | getattr(created, "pinned_options", {})
-        self._bind(entry, backend, policy, recipe | {"options": options}, identity)
+        self._bind(entry, backend, policy, recipe | {"options": options}, pins)
 
     def _bind(
         self,
@@ -92,11 +103,11 @@ class Detector:
         backend: ArrayBackend,
         policy: Policy,
         recipe: dict[str, Any],
-        identity: bytes,
+        pins: dict[str, str],
     ) -> None:
         self._entry = entry
         self._backend = backend
-        self._identity = identity
+        self._pins = pins
         self._languages = tuple(sorted(policy.allowed or backend.languages))
         self._min_confidence: float = recipe["min_confidence"]
         self._selector = backend.bind(policy, recipe["backend"])
@@ -117,10 +128,12 @@ class Detector:
 
     @property
     def min_confidence(self) -> float:
+        """Below this confidence, the answer is `und`."""
         return self._min_confidence
 
     @property
     def threads(self) -> int:
+        """How many threads work on a batch."""
         return int(self._recipe["threads"])
 
     @property
@@ -133,7 +146,7 @@ class Detector:
         other = Detector.__new__(Detector)
         for slot in Detector.__slots__:
             setattr(other, slot, getattr(self, slot))
-        other._recipe = self._recipe | {"threads": _thread_count(threads)}
+        other._recipe = self._recipe | {"threads": whole_number("threads", threads)}
         return other
 
     def detect(self, text: str | None) -> Detection:
@@ -147,11 +160,11 @@ class Detector:
 
     def rank(self, text: str | None, k: int = 5) -> list[Detection]:
         """Up to `k` candidates, best first. Just `und` if none reaches `min_confidence`."""
-        if not (isinstance(k, (int, Integral)) and k >= 1):  # int is the quicker to check
-            raise ValueError(f"k must be a whole number from 1 up, not {k!r}.")
+        if type(k) is not int or k < 1:  # the full check takes a tenth of the call
+            k = whole_number("k", k)
         if type(text) is not str or len(text) > MAX_CHARACTERS:
             text = excerpt(as_text(text))
-        ranked = self._selector.rank_one(text, min(int(k), len(self._languages)))
+        ranked = self._selector.rank_one(text, min(k, len(self._languages)))
         if self._min_confidence:
             ranked = [found for found in ranked if found.confidence >= self._min_confidence]
         return ranked or [NO_ANSWER]
@@ -198,7 +211,7 @@ class Detector:
         limited = self._recipe["languages"] or policy.allowed
         narrowed = Detector.__new__(Detector)
         both = Policy(allowed if limited else None, priors)
-        narrowed._bind(self._entry, self._backend, both, self._recipe, os.urandom(8))
+        narrowed._bind(self._entry, self._backend, both, self._recipe, self._pins)
         return narrowed
 
     def _select_all(self, pending: Iterator[Batch]) -> Iterator[Detections]:
@@ -220,23 +233,77 @@ class Detector:
     def __reduce__(self) -> tuple[Any, ...]:
         import cloudpickle  # carries a backend's class by value if workers can't import it
 
-        return _restore, (cloudpickle.dumps((self._entry, self._recipe, self._identity)),)
+        # The order in which keywords and priors were given makes no other detector.
+        ordered = {key: dict(sorted(self._recipe[key].items())) for key in ("priors", "options")}
+        parts = _canonical((vars(self._entry), self._recipe | ordered, self._pins))
+        return _restore, (cloudpickle.dumps(parts),)
 
     def __repr__(self) -> str:
         return f"<Detector {self.backend!r}, {len(self._languages)} languages>"
 
 
-def _thread_count(threads: int) -> int:
-    if not (isinstance(threads, Integral) and threads >= 1):
-        raise ValueError(f"threads must be a whole number from 1 up, not {threads!r}.")
-    return int(threads)
+def _canonical(value: Any) -> Any:
+    """`value`, rebuilt so that its pickle depends on its content alone.
+
+    Pickle also records which of its parts are one object, and each process orders sets its own way.
+    """
+    kind = type(value)
+    if kind is str:
+        return sys.intern(value)
+    if kind is dict:
+        return dict(map(_canonical, value.items()))
+    if kind in (list, tuple):
+        return kind(map(_canonical, value))
+    if kind in (set, frozenset):
+        return _Reduced(kind, sorted(map(_canonical, value), key=repr))
+    return _Reduced(_restore, *value.__reduce__()[1]) if kind is Detector else value
+
+
+class _Reduced:
+    """Unpickles as `make(argument)`."""
+
+    def __init__(self, make: Any, argument: object) -> None:
+        self._call = make, (argument,)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._call
+
+
+class _Unloaded(Detector):
+    """A pickled detector whose model could not be loaded. It says so when it is used.
+
+    A `multiprocessing.Pool` would wait for ever for a task that failed to unpickle.
+    """
+
+    def __init__(self, pickled: bytes, error: ModelError) -> None:
+        self._pickled, self._error = pickled, error
+
+    def __getattr__(self, name: str) -> Any:
+        if name in Detector.__slots__:
+            raise ModelError(*self._error.args) from self._error.__cause__
+        raise AttributeError(name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self._pickled,)
+
+    def __repr__(self) -> str:
+        return f"<Detector without its model: {self._error}>"
+
+
+def _restore(pickled: bytes) -> Detector:
+    try:
+        return _load(pickled)
+    except ModelError as error:
+        return _Unloaded(pickled, error)
 
 
 @lru_cache(maxsize=8)
-def _restore(pickled: bytes) -> Detector:
+def _load(pickled: bytes) -> Detector:
     """Cached, so that a worker which is sent a detector with every task loads it once."""
     detector = Detector.__new__(Detector)
-    detector._build(*pickle.loads(pickled))
+    with loading():
+        entry, recipe, pins = pickle.loads(pickled)
+        detector._build(Entry(**entry), recipe, pins)
     return detector
 
 
@@ -246,15 +313,24 @@ def _default_detector() -> Detector:
 
 
 def detect(text: str | None) -> Detection:
-    """The language of `text`, by the default model."""
+    """The language of most of `text`, by the default model.
+
+    Empty, missing or letterless text is `und`. `Detector` has the options.
+    """
     return _default_detector().detect(text)
 
 
 def detect_batch(texts: Iterable[str | None]) -> Detections:
-    """The language of each text, by the default model."""
+    """The language of each text, in order, by the default model.
+
+    `texts` is any iterable or dataframe column. It is far quicker than `detect` in a loop.
+    """
     return _default_detector().detect_batch(texts)
 
 
 def detect_spans(text: str | None) -> Spans:
-    """The stretches of each language in `text`, by the default model."""
+    """The stretches of each language in `text`, by the default model.
+
+    Offsets index the string as given.
+    """
     return _default_detector().detect_spans(text)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 from numbers import Integral
 
 _MOST_CHOICES_LISTED = 30
@@ -36,6 +35,8 @@ class MissingExtraError(PolyglotError, ImportError):
 
 def unknown_name(kind: str, name: object, choices: Iterable[str]) -> UnknownNameError:
     """An error that offers the near matches to `name`, or all the choices if they are few."""
+    from difflib import get_close_matches  # slow to import
+
     by_lower = {choice.lower(): choice for choice in sorted(choices)}
     message = f"Unknown {kind} {name!r}."
     if near := get_close_matches(str(name).lower(), by_lower, n=4):
@@ -46,6 +47,7 @@ def unknown_name(kind: str, name: object, choices: Iterable[str]) -> UnknownName
 
 
 def install_command(extra: str) -> str:
+    """The command that installs one of the package's extras."""
     return f'pip install "polyglot-id[{extra}]"'
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
@@ -136,6 +135,8 @@ class Detections(Sequence[Detection]):
         self.labels = labels
         self.indices = indices
         self.confidences = confidences
+        # Not cached properties: in Python 3.11 those share a lock, which a fork can leave held.
+        self._columns: dict[str, list[str]] = {}
 
     @classmethod
     def concat(cls, parts: Sequence[Detections]) -> Detections:
@@ -154,22 +155,27 @@ class Detections(Sequence[Detection]):
             indices.append(np.array([*moved, NO_LABEL], np.int32)[part.indices])
         return cls(tuple(merged), np.concatenate(indices), confidences)
 
-    @cached_property
+    @property
     def languages(self) -> list[str]:
         """The language code of each text."""
         return self._column("language")
 
-    @cached_property
+    @property
     def scripts(self) -> Sequence[str | None]:
         """The script of each text. None for `und`."""
         return self._column("script")
 
-    @cached_property
+    @property
     def backends(self) -> Sequence[str | None]:
         """The backend that answered for each text. None for `und`."""
         return self._column("backend")
 
     def _column(self, field: str) -> list[str]:
+        if field not in self._columns:
+            self._columns[field] = self._make_column(field)
+        return self._columns[field]
+
+    def _make_column(self, field: str) -> list[str]:
         if 4 * len(self) < len(self.labels):  # quicker than going through the labels
             labels = (*self.labels, NO_LANGUAGE)
             return [getattr(labels[index], field) for index in self.indices.tolist()]

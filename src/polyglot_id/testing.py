@@ -1,7 +1,9 @@
 """The tests that every backend must pass, ours and plugins' alike. They run under pytest.
 
+```python
 class TestShouty(BackendContract):
     backend = "shouty"
+```
 """
 
 from __future__ import annotations
@@ -43,6 +45,7 @@ class BackendContract:
     """Subclass this, under a name that starts with `Test`, and set `backend`."""
 
     backend: ClassVar[str]
+    """The name of the backend to test."""
     options: ClassVar[Mapping[str, Any]] = {}
     """The backend's own options. Override `make` for any that are only known at run time."""
     samples: ClassVar[Mapping[str, str]] = SAMPLES
@@ -58,6 +61,7 @@ class BackendContract:
     @pytest.fixture(scope="class")
     @classmethod
     def detector(cls) -> Detector:
+        """The detector that the tests share."""
         return cls.make()
 
     @pytest.fixture

@@ -61,9 +61,11 @@ class Policy:
 
     @property
     def is_neutral(self) -> bool:
+        """Whether it leaves every answer as it is."""
         return self.allowed is None and not self.priors
 
     def permits(self, language: str) -> bool:
+        """Whether `language` may be the answer."""
         return self.allowed is None or language in self.allowed
 
     def odds(self, language: str) -> float:

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import inspect
+import json
+import os
 import pkgutil
+import threading
+import time
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from typing import Any, TypeVar, overload
 
+from polyglot_id._core import container
 from polyglot_id.backend import ArrayBackend, Backend
 from polyglot_id.errors import (
     BackendError,
@@ -18,9 +24,13 @@ from polyglot_id.errors import (
     install_command,
     unknown_name,
 )
+from polyglot_id.weights import find_file
 
 DEFAULT_BACKEND = "polyglot"
 ENTRY_POINT_GROUP = "polyglot_id.backends"
+_CHARACTER_MODELS = ("charcnn", "bilstm", "naive-bayes")
+# A download may take any time, and a backend may be waiting for the thread that forks.
+_LONGEST_FORK_WAIT_SECONDS = 60
 
 Factory = Callable[..., Backend | ArrayBackend]
 _Factory = TypeVar("_Factory", bound=Factory)
@@ -37,6 +47,7 @@ class Entry:
 
     @property
     def installed(self) -> bool:
+        """Whether the modules that it requires can be found."""
         return all(find_spec(module) for module in self.requires)
 
 
@@ -141,7 +152,10 @@ def register_backend(
 ) -> object:
     """Make a backend available as `Detector(name)`, by a call or as a class decorator.
 
-    `factory` is a class, a function that returns a backend, or a "module:attribute" string.
+    Args:
+        name: The name that `Detector` and `--backend` take.
+        factory: A class, a function that returns a backend, or a "module:attribute" string.
+        replace: Allow a name that is taken.
     """
     if not isinstance(name, str) or not name:
         raise TypeError('A backend needs a name, as in @register_backend("name").')
@@ -155,7 +169,20 @@ def register_backend(
     return factory
 
 
+def backend_for(options: Mapping[str, Any]) -> str:
+    """The backend of a detector that names none: the one that its `model` was trained for."""
+    if options.get("model") is not None:
+        path = find_file(options["model"], options.get("revision"))
+        # The default backend says what is wrong with any other file.
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            metadata = container.read(path, lambda _, metadata: metadata, shared=True).header
+            if (name := json.loads(*metadata.values())["backend"]) in _CHARACTER_MODELS:
+                return str(name)
+    return DEFAULT_BACKEND
+
+
 def find_entry(name: str) -> Entry:
+    """The entry of the backend `name`."""
     # Scanning for plugins is slow, so it comes last.
     if entry := _registered.get(name) or _BUILT_IN.get(name) or _plugins().get(name):
         return entry
@@ -189,3 +216,48 @@ def _import_factory(name: str, entry: Entry) -> Factory:
     if not callable(factory):
         raise BackendError(f"The {name} backend, {entry.factory}, must be a class or a function.")
     return factory
+
+
+_loading_threads: list[int] = []
+_forking = threading.RLock()
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Make a fork in another thread wait for the block.
+
+    Loading takes locks, Python's own for each import among them. A child forked meanwhile has
+    those locks but not the thread that would release them, so it hangs.
+    """
+    thread = threading.get_ident()
+    if thread in _loading_threads:  # an ensemble's member, which the fork is waiting for
+        yield
+        return
+    try:
+        with _forking:
+            _loading_threads.append(thread)
+        yield
+    finally:
+        with suppress(ValueError):  # interrupted before it was added
+            _loading_threads.remove(thread)
+
+
+def _before_fork() -> None:
+    _forking.acquire()
+    deadline = time.monotonic() + _LONGEST_FORK_WAIT_SECONDS
+    while set(_loading_threads) - {threading.get_ident()} and time.monotonic() < deadline:
+        time.sleep(0.002)
+
+
+def _in_child() -> None:
+    _loading_threads[:] = set(_loading_threads) & {threading.get_ident()}
+    _forking.release()
+
+
+if hasattr(os, "register_at_fork"):
+    # The last hook registered runs first. Theirs take locks that loading needs, so ours is later.
+    import logging  # noqa: F401
+
+    os.register_at_fork(
+        before=_before_fork, after_in_parent=_forking.release, after_in_child=_in_child
+    )

@@ -34,12 +34,15 @@ class Cascade(Ensemble):
 
 
 def checked_threshold(threshold: float) -> float:
+    """`threshold` as a float, checked to be from 0 to 1."""
     if not (isinstance(threshold, Real) and 0 <= threshold <= 1):
         raise ValueError(f"threshold must be from 0 to 1, not {threshold!r}.")
     return float(threshold)
 
 
 class CascadeSelector(Selector):
+    """Asks each member about the texts on which those before it were under `threshold`."""
+
     def __init__(self, members: Sequence[Member], threshold: float) -> None:
         self._members = members
         self._threshold = threshold

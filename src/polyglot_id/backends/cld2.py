@@ -30,6 +30,8 @@ _HINTED = 0.25
 
 
 class CLD2:
+    """CLD2. Its confidence is the share of the text that is in the language."""
+
     languages = frozenset(_CODES.values())
 
     def predict(self, texts: list[str]) -> list[Guess]:

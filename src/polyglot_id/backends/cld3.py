@@ -23,6 +23,8 @@ _PARTS = 5
 
 
 class CLD3:
+    """CLD3. It names no runner-up."""
+
     languages = tuple(_LABELS.split())
     aliases: ClassVar = {"no": "nb"}
 

@@ -12,7 +12,7 @@ import requests
 from requests.adapters import HTTPAdapter, Retry
 
 from polyglot_id.backend import Guess
-from polyglot_id.errors import BackendError
+from polyglot_id.errors import BackendError, whole_number
 from polyglot_id.languages import UNDETERMINED, find_tag
 
 KEY_VARIABLE = "DETECTLANGUAGE_API_KEY"
@@ -40,19 +40,15 @@ class DetectLanguage:
         retries: int = 3,
         url: str = "https://ws.detectlanguage.com/v3/",
     ) -> None:
-        if not (isinstance(batch_size, int) and batch_size >= 1):
-            raise ValueError(f"batch_size must be a whole number from 1 up, not {batch_size!r}.")
-        if not (isinstance(retries, int) and retries >= 0):
-            raise ValueError(f"retries must be a whole number from 0 up, not {retries!r}.")
+        self._batch_size = whole_number("batch_size", batch_size)
+        self._retries = whole_number("retries", retries, least=0)
         if not (isinstance(timeout, int | float) and timeout > 0):
             raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}.")
         address = urlsplit(url)
         is_local = address.scheme == "http" and address.hostname in _LOOPBACK
         if not (address.scheme == "https" or is_local):
             raise ValueError("url must start with https://, or the key would travel in the clear.")
-        self._batch_size = batch_size
         self._timeout = timeout
-        self._retries = retries
         self._url = url.rstrip("/")
         with self._session() as session:
             codes = [str(one["code"]) for one in self._call(session, "GET", "languages")]

@@ -28,6 +28,8 @@ def _factory() -> Any:
 
 
 class Langdetect:
+    """langdetect, seeded so that a text always gets the same answer."""
+
     # A text's characters tell the form of its Chinese, as they do for the other libraries.
     aliases: ClassVar = {"no": "nb", "zh-cn": "zh", "zh-tw": "zh"}
 

@@ -23,6 +23,8 @@ def _identifier() -> Any:
 
 
 class LangID:
+    """langid.py, with its scores as probabilities."""
+
     aliases: ClassVar = {"no": "nb"}
 
     def __init__(self) -> None:

@@ -26,6 +26,8 @@ class Member(Protocol):
 
 
 class Ensemble(ArrayBackend):
+    """A backend made of detectors. It knows every language that one of them knows."""
+
     def __init__(self, backends: Members) -> None:
         if isinstance(backends, str) or not isinstance(backends, Sequence) or not backends:
             raise TypeError(
@@ -61,4 +63,5 @@ class Knowledge:
 
 
 def pick(found: Detections, rows: NDArray[np.intp]) -> Detections:
+    """The given rows of `found`."""
     return Detections(found.labels, found.indices[rows], found.confidences[rows])

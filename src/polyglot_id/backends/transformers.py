@@ -16,7 +16,7 @@ from safetensors.torch import load_file
 from polyglot_id import weights
 from polyglot_id._text.batch import excerpt
 from polyglot_id.backend import Guess
-from polyglot_id.errors import ModelError
+from polyglot_id.errors import ModelError, whole_number
 from polyglot_id.languages import find_tag
 from polyglot_id.models.characters.devices import pick_device, within_memory
 
@@ -49,11 +49,9 @@ class Transformers:
         device: str = "auto",
         batch_size: int = 64,
     ) -> None:
-        if not (isinstance(batch_size, int) and batch_size >= 1):
-            raise ValueError(f"batch_size must be a whole number from 1 up, not {batch_size!r}.")
+        self._batch_size = whole_number("batch_size", batch_size)
         if model is None:
             model, revision = DEFAULT_MODEL, revision or DEFAULT_REVISION
-        self._batch_size = batch_size
         self._device = pick_device(device)
         folder = weights.find_folder(model, revision, required=["config.json"])
         with _loading:

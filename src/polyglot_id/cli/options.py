@@ -12,7 +12,6 @@ from typing import Any
 
 import click
 
-from polyglot_id._core.registry import DEFAULT_BACKEND
 from polyglot_id.detector import Detector
 
 # These may look like numbers: the tag 1.10 is not 1.1, nor is the commit 12e3456 infinity.
@@ -56,7 +55,7 @@ def _loading() -> Iterator[None]:
 def detector_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options, and call `command` with the `detector` that they describe."""
 
-    @click.option("-b", "--backend", default=DEFAULT_BACKEND, show_default=True)
+    @click.option("-b", "--backend", help="By default polyglot, or the one that --model is for.")
     @click.option("--model", help="A model's path or Hub repository.")
     @click.option(
         "-l", "--languages", multiple=True, metavar="CODES", help="Only these, as in en,de,fr."
@@ -68,7 +67,7 @@ def detector_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--option", multiple=True, metavar="KEY=VALUE", help="An option of the backend.")
     @functools.wraps(command)
     def with_detector(
-        backend: str,
+        backend: str | None,
         model: str | None,
         languages: tuple[str, ...],
         prior: tuple[str, ...],

@@ -9,6 +9,8 @@ from huggingface_hub import constants
 from polyglot_id import ModelError
 from polyglot_id.weights import download, find_file, find_folder
 
+pytest_plugins = ["backend_fixtures"]
+
 FILES = {"config.json": b"{}", "model.safetensors": b"tensors"}
 CONTENT = b"a model" * 1000
 CHECKSUM = sha256(CONTENT).hexdigest()
@@ -112,7 +114,7 @@ def test_a_bad_download_is_not_kept(serve, empty_cache, bad):
     url = serve(lambda request: request.reply(**next(replies))) + "/lid.bin"
     with pytest.raises(ModelError, match="download failed"):
         download(url, CHECKSUM)
-    assert [path for path in empty_cache.rglob("lid.bin*") if path.suffix != ".lock"] == []
+    assert [path for path in empty_cache.rglob("*lid.bin*") if path.suffix != ".lock"] == []
     assert download(url, CHECKSUM).read_bytes() == CONTENT
 
 

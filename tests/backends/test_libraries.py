@@ -67,6 +67,14 @@ class TestCLD3(BackendContract):
 class TestLangID(BackendContract):
     backend = "langid"
 
+    def test_assamese_is_as_the_library_has_it(self, detector):
+        from langid import classify
+
+        text = "সময়মতে বিদ্যালয়লৈ যোৱা উচিত".replace("\u09af\u09bc", "\u09df")
+        assert (
+            classify(text)[0] == detector.detect(text) == detector.detect_batch([text])[0] == "as"
+        )
+
     def test_a_long_text_still_ranks_the_losers(self):
         found = self.make(languages=["th", "fr"]).detect(f"{SAMPLES['es']} " * 150)
         assert found == "fr"

@@ -2,6 +2,8 @@ import pytest
 
 from polyglot_id import BackendError, Detector
 
+pytest_plugins = ["backend_fixtures"]
+
 
 @pytest.fixture
 def make(register):
@@ -27,10 +29,13 @@ def always(answer):
         ("KIZ İYİ", "kız iyi"),
         ("ΟΔΟΣ", "οδος"),
         ("ᏣᎳᎩ ᎦᏬᏂᎯᏍᏗ", "ᏣᎳᎩ ᎦᏬᏂᎯᏍᏗ"),
+        ("\u09b8\u09ae\u09df", "\u09b8\u09ae\u09df"),
+        ("\u09b8\u09ae\u09af\u09bc", "\u09b8\u09ae\u09af\u09bc"),
+        ("\u092c\u095c\u093e", "\u092c\u095c\u093e"),
         ("Die große NASA", "Die große NASA"),
     ],
 )
-def test_only_all_capitals_are_lowered(make, given, seen):
+def test_letters_are_kept_but_all_capitals_are_lowered(make, given, seen):
     texts = []
     detector = make(["en"], predict=lambda batch: texts.extend(batch) or [("en", 1)] * len(batch))
     detector.detect(given)

@@ -10,6 +10,8 @@ import pytest
 from polyglot_id import BackendError, Detector
 from polyglot_id.testing import SAMPLES, BackendContract
 
+pytest_plugins = ["backend_fixtures"]
+
 pytest.importorskip("requests")
 
 KEY = "made-up-key-123"

@@ -10,6 +10,8 @@ from polyglot_id import BackendError, Detector, MissingExtraError, list_backends
 from polyglot_id._core import registry
 from polyglot_id.cli import main
 
+pytest_plugins = ["backend_fixtures"]
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BROKEN_PLUGINS = """
 [polyglot_id.backends]

@@ -7,6 +7,8 @@ import pytest
 from polyglot_id import Detector, UnknownNameError
 from polyglot_id.testing import BackendContract
 
+pytest_plugins = ["backend_fixtures"]
+
 pytestmark = pytest.mark.filterwarnings("error")
 
 

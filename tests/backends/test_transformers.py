@@ -9,6 +9,8 @@ import pytest
 from polyglot_id import Detector, ModelError
 from polyglot_id.testing import SAMPLES, BackendContract
 
+pytest_plugins = ["backend_fixtures"]
+
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
