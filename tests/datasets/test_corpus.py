@@ -60,3 +60,14 @@ def test_more_rows_in_the_index_are_refused_or_harmless(tmp_path, more):
     corpus(tmp_path, lzma.compress(b"web\tHallo\n", preset=0), INDEX + more.encode())
     with suppress(DataError):
         assert read_labelled(tmp_path).texts == ["Hallo"]
+
+
+def test_a_corpus_says_which_of_its_files_share_a_language(tmp_path):
+    names = {"apc_Arab": "ar", "arb_Arab": "ar", "twi_Latn": "ak"}
+    rows = "".join(f"{name}\t{code}\t{name[4:]}\n" for name, code in names.items())
+    corpus(tmp_path, sentences := lzma.compress(b"web\tHallo\n"), INDEX + rows.encode())
+    for name in names:
+        (tmp_path / "sentences" / f"{name}.tsv.xz").write_bytes(sentences)
+    expected = ["de", *names.values()]
+    assert [material.label.language for material in read_corpus(tmp_path)] == expected
+    assert [tag.language for tag in read_labelled(tmp_path).tags()] == expected

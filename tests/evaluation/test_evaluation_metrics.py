@@ -62,6 +62,13 @@ def test_agrees_with_scikit_learn_row_by_row(pairs):
     assert [scores.macro_precision, scores.macro_recall, scores.macro_f1] == pytest.approx(
         expected[:3]
     )
+    others = sorted({*gold, *answers} - {*scores.main, "und"})
+    pooled = metrics.precision_recall_fscore_support(
+        gold, answers, labels=others or ["none"], average="micro", zero_division=0
+    )
+    assert [scores.other.precision, scores.other.recall, scores.other.f1] == pytest.approx(
+        pooled[:3]
+    )
     assert Scores.from_dict(json.loads(json.dumps(scores.to_dict()))) == scores
 
 
@@ -75,6 +82,24 @@ def test_a_wider_code_is_right_only_from_a_backend_that_lacks_the_narrower():
     assert scored(["nb"], ["no"], known=["no"]).accuracy == 1
     assert scored(["nb"], ["no"], known=["no", "nb"]).accuracy == 0
     assert scored(["nb"], ["no"], known=["no"]).unsupported == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "wider"),
+    [("apc", "acm", "ar"), ("tw", "fat", "ak"), ("quy", "quz", "qu"), ("nb", "nn", "no")],
+)
+def test_related_gold_languages_stay_apart(first, second, wider):
+    gold = [first] * 3 + [second]
+    assert list(scored(gold, gold).languages) == [first, second]
+    assert scored(gold, [first] * 4, known=[first, second]).accuracy == 0.75
+    undivided = scored(gold, [wider] * 4)
+    assert (undivided.accuracy, undivided.unsupported) == (0.75, [second])
+
+
+def test_a_standard_language_is_no_stand_in_where_it_is_a_gold_label():
+    assert scored(["prs", "prs", "fa"], ["fa"] * 3).unsupported == ["prs"]
+    assert scored(["prs", "prs"], ["fa"] * 2).accuracy == 1
+    assert scored(["nb", "nb", "no"], ["no"] * 3).accuracy == 1
 
 
 def test_und_is_a_miss_but_no_false_positive():

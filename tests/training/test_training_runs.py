@@ -250,3 +250,15 @@ def test_labels_that_are_not_one_language_are_not_learnt(train_tiny, pairs, tmp_
     data = pairs + [(f"{text} too", odd[row % 5]) for row, (text, _) in enumerate(pairs[:50])]
     with pytest.warns(UserWarning, match="Left out 50 texts whose label is not one language"):
         assert train_tiny(backend, tmp_path, data).languages == ("de", "en", "ru")
+
+
+@pytest.mark.parametrize("backend", ["naive-bayes", "polyglot"])
+@pytest.mark.parametrize(
+    "labels",
+    [("apc", "acm", "aeb"), ("tw", "fat", "ak"), ("quy", "quz", "qu"), ("prs", "fa", "en")],
+)
+def test_related_languages_are_learnt_apart(train_tiny, pairs, tmp_path, backend, labels):
+    renamed = dict(zip(("en", "de", "ru"), labels, strict=True))
+    run = train_tiny(backend, tmp_path, [(text, renamed[code]) for text, code in pairs])
+    assert set(run.languages) == set(run.scores.languages) == set(labels)
+    assert Detector(backend, model=tmp_path).detect("über der straße").language == labels[1]

@@ -65,13 +65,10 @@ def command(
     options: tuple[str, ...],
     languages: tuple[str, ...],
     corpora: tuple[str, ...],
-    text_column: str | None,
-    label_column: str | None,
-    main: int,
     json_path: Path | None,
     html_path: Path | None,
     reading: ReadOptions,
-    **field_columns: str | None,
+    **arguments: Any,
 ) -> None:
     """Compare detectors on DATA: labelled texts, or labelled records (see --corpus).
 
@@ -86,13 +83,11 @@ def command(
         data,
         _builders(comma_separated(backends), key_values(options), comma_separated(languages)),
         corpora=comma_separated(corpora) or None,
-        text_column=text_column,
-        label_column=label_column,
-        columns={key.removesuffix("_column"): name for key, name in field_columns.items()},
-        main=main,
+        columns={key: arguments.pop(f"{key}_column") for key in ("title", "abstract", "journal")},
         options=reading,
         save=json_path,
         progress=True,
+        **arguments,
     )
     click.echo(str(study))
     if html_path and study.procedures:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from polyglot_id.datasets.labels import label_tag, rows_of_one_language
-from polyglot_id.errors import DataError, needs_extra
+from polyglot_id.errors import DataError
 from polyglot_id.evaluation.scores import (
     CalibrationBin,
     Confusion,
@@ -19,7 +19,7 @@ from polyglot_id.evaluation.scores import (
     Mistake,
     Scores,
 )
-from polyglot_id.languages import UNDETERMINED, covered_codes
+from polyglot_id.languages import UNDETERMINED, answering_codes, covered_codes
 from polyglot_id.results import Detections
 
 MAIN_LANGUAGES = 11
@@ -55,18 +55,26 @@ def gold_codes(labels: Sequence[str]) -> list[str]:
 
 
 def credited(gold: Sequence[str], answers: Sequence[str], known: Collection[str]) -> list[str]:
-    """`answers`, with the gold code in place of each right one that is finer or coarser.
+    """`answers`, with the gold code in place of each right one that is finer or coarser."""
+    right = _right_answers(Counter(gold), known)
+    pairs = zip(gold, answers, strict=True)
+    return [truth if answer in right[truth] else answer for truth, answer in pairs]
 
-    `nb` is right for the gold `no`, and `no` for the gold `nb` if the backend lacks `nb`.
+
+def _right_answers(gold: Counter[str], known: Collection[str]) -> dict[str, set[str]]:
+    """By gold language, commonest first. `nb` is right for `no`, and `ar` stands in for `apc`.
+
+    A stand-in serves one gold language only, so that a backend can't pass for telling them apart.
     """
-
-    def credit(truth: str, answer: str) -> str:
-        coarser = truth in covered_codes(answer) and truth not in known
-        return truth if coarser or answer in covered_codes(truth) else answer
-
-    pairs = list(zip(gold, answers, strict=True))
-    credits = {pair: credit(*pair) for pair in set(pairs)}
-    return [credits[pair] for pair in pairs]
+    covered = {code: set(covered_codes(code)) for code in (*gold, *known)}
+    right, free = {}, set(known)
+    for truth in sorted(gold, key=lambda code: (-gold[code], code)):
+        right[truth] = set(covered[truth])
+        if truth not in known:
+            right[truth] |= {code for code in free if truth in covered[code]}
+            right[truth] |= free.intersection(answering_codes(truth, known)).difference(gold)
+            free -= right[truth] - covered[truth]
+    return right
 
 
 def score(
@@ -99,9 +107,7 @@ def score(
         Confusion(*pair, count)
         for pair, count in Counter(zip(gold, answers, strict=True)).most_common()
     ]
-    frequency = Counter(gold)
-    ranked = sorted(frequency, key=lambda code: (-frequency[code], code))
-    languages, other = _language_scores(confusions, ranked, ranked[:main], known)
+    languages, other = _language_scores(confusions, Counter(gold), main, known)
     calibration = _calibration(right[answered], confidences[answered])
     gaps = sum(part.texts * abs(part.accuracy - part.confidence) for part in calibration)
     wrong = np.flatnonzero(~right)
@@ -120,7 +126,7 @@ def score(
         macro_f1=macro("f1"),
         false_positive_rate=macro("false_positive_rate"),
         calibration_error=gaps / max(int(answered.sum()), 1),
-        main=tuple(ranked[:main]),
+        main=tuple(languages)[:main],
         languages=languages,
         other=other,
         confusions=confusions,
@@ -134,45 +140,29 @@ def score(
 
 
 def _language_scores(
-    confusions: list[Confusion], ranked: list[str], main: list[str], known: Collection[str]
+    confusions: list[Confusion], gold: Counter[str], main: int, known: Collection[str]
 ) -> tuple[dict[str, LanguageScores], LanguageScores]:
-    with needs_extra("evaluate"):
-        from sklearn import metrics
+    right = Counter({pair.gold: pair.texts for pair in confusions if pair.gold == pair.answer})
+    given: Counter[str] = Counter()
+    for pair in confusions:
+        given[pair.answer] += pair.texts
+    total = gold.total()
 
-    # Each distinct pair is one weighted sample, so the cost does not grow with the data.
-    gold, answers = [pair.gold for pair in confusions], [pair.answer for pair in confusions]
-    weights = [pair.texts for pair in confusions]
-    codes = [*ranked, *sorted(set(answers) - {*ranked, UNDETERMINED})]
-    counts = metrics.multilabel_confusion_matrix(gold, answers, sample_weight=weights, labels=codes)
+    def pooled(codes: Collection[str], strays: int, supported: bool = True) -> LanguageScores:
+        """`strays` texts in other languages were given one of `codes`."""
+        hits, texts, answers = (sum(each[code] for code in codes) for each in (right, gold, given))
+        precision, recall = hits / max(answers, 1), hits / max(texts, 1)
+        f1, false_rate = 2 * hits / max(texts + answers, 1), strays / max(total - texts, 1)
+        return LanguageScores(texts, precision, recall, f1, false_rate, supported)
 
-    def measures(labels: list[str], average: str | None) -> NDArray[np.float64]:
-        precision, recall, f1, _ = metrics.precision_recall_fscore_support(
-            gold, answers, labels=labels, average=average, sample_weight=weights, zero_division=0
-        )
-        return np.array([precision, recall, f1]).T
-
-    supported = {covered for code in known for covered in covered_codes(code)}
-    languages = {}
-    for code, ((negatives, false), positives), (precision, recall, f1) in zip(
-        ranked, counts.tolist(), measures(ranked, None).tolist(), strict=False
-    ):
-        languages[code] = LanguageScores(
-            round(sum(positives)),
-            precision,
-            recall,
-            f1,
-            false / max(false + negatives, 1),
-            not supported.isdisjoint(covered_codes(code)),
-        )
-    others = codes[len(main) :]
-    if not others:
-        return languages, LanguageScores(0, 0.0, 0.0, 0.0, 0.0)
+    languages = {
+        code: pooled([code], given[code] - right[code], not answers.isdisjoint(known))
+        for code, answers in _right_answers(gold, known).items()
+    }
     # A text counts for `other` only if the answer is its very language.
-    precision, recall, f1 = measures(others, "micro").tolist()
-    in_main = sum(languages[code].texts for code in main)
-    strays = sum(pair.texts for pair in confusions if pair.gold in main and pair.answer in others)
-    other = LanguageScores(sum(weights) - in_main, precision, recall, f1, strays / max(in_main, 1))
-    return languages, other
+    others = {*gold, *given} - {*list(languages)[:main], UNDETERMINED}
+    strays = (c.texts for c in confusions if c.gold not in others and c.answer in others)
+    return languages, pooled(others, sum(strays))
 
 
 def _by_length(right: NDArray[np.bool_], lengths: NDArray[np.int64]) -> list[LengthBand]:

@@ -8,9 +8,11 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from tqdm import tqdm
+
 from polyglot_id._core.registry import DEFAULT_BACKEND
 from polyglot_id.detector import Detector
-from polyglot_id.errors import DataError, PolyglotError, needs_extra
+from polyglot_id.errors import DataError, PolyglotError
 from polyglot_id.evaluation.metrics import MAIN_LANGUAGES, score
 from polyglot_id.evaluation.samples import Sample, read_labelled_records, read_sample
 from polyglot_id.evaluation.study import Procedure, Study, procedure_name
@@ -56,10 +58,6 @@ def evaluate(
         save: A JSON file, written after each backend so that an interruption loses only one.
         progress: Show a progress bar on a terminal.
     """
-    with needs_extra("evaluate"):
-        import sklearn  # noqa: F401  # a missing extra must not wait for the first backend
-    from tqdm import tqdm
-
     candidates = _named(backends)
     if main < 1:
         raise DataError(f"main must be 1 or more, not {main!r}.")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from polyglot_id.evaluation.simulation.estimates import Simulation
 
 FORMAT_VERSION = 1
+_TEMPLATE = Path(__file__).parent / "report" / "templates" / "study.html"
 
 
 @dataclass(frozen=True)
@@ -132,9 +133,11 @@ class Study:
 
     def save_html(self, path: str | os.PathLike[str], simulation: Simulation | None = None) -> None:
         """One self-contained page, which ends with the `simulation` if there is one."""
-        from polyglot_id.evaluation.report.page import study_page  # loads Matplotlib
+        from polyglot_id.evaluation.report.page import report_page  # loads Matplotlib
 
-        write_text(path, study_page(self, simulation))
+        best = {each.name: each.scores for each in self.best_of_each_backend()}
+        page = report_page(_TEMPLATE, study=self, simulation=simulation, best_scores=best)
+        write_text(path, page)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Study:

@@ -15,14 +15,14 @@ with needs_extra("evaluate"):
     import jinja2
     from markupsafe import Markup
 
-TEMPLATES = Path(__file__).parent / "templates"
+_TEMPLATES = Path(__file__).parent / "templates"
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&!~$]")
 
 
 @cache
 def _environment(folder: Path) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([folder, TEMPLATES]),
+        loader=jinja2.FileSystemLoader([folder, _TEMPLATES]),
         autoescape=jinja2.select_autoescape(),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -41,13 +41,13 @@ def render(template: Path, /, **values: object) -> str:
     return _environment(template.parent).get_template(template.name).render(values)
 
 
-pieces: Any = _environment(TEMPLATES).get_template("pieces.html").module
+pieces: Any = _environment(_TEMPLATES).get_template("pieces.html").module
 """The macros of `pieces.html`."""
 
 
 def page(title: str, *parts: str) -> str:
     """A whole page, which loads nothing and runs no script. Write it as UTF-8."""
-    return render(TEMPLATES / "page.html", title=title, parts=parts)
+    return render(_TEMPLATES / "page.html", title=title, parts=parts)
 
 
 def section(heading: str, *parts: str, level: int = 2) -> Markup:
