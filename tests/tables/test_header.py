@@ -31,6 +31,7 @@ def test_a_usual_name_among_the_data_is_data(table):
     ("table", "wanted", "header"),
     [
         ("Customer reviews\n\ntext\nMerci", (), 2),
+        ("sep=,\n# Exported on Monday\ntext\nMerci", (), 2),
         ("Report,2024\n\nid,text\n1,Merci", (), 2),
         ("Report\nBy Anna\ntext,note\nMerci,\nDanke,\nGrazie,", (), 2),
         ("Report\nid,text,2024\n1,Merci,7", (), 1),

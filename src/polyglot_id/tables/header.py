@@ -45,7 +45,7 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
         return wide[0] if wide else filled[0]
     # A cell of data can read "text" too, so the rows above it must plainly be a title.
     like_names = _looks_like_names(rows[named], wanted)
-    above = [index for index in wide if index < named and not widths[index] == 1 < widths[named]]
+    above = [index for index in wide if index < named and not _is_remark(rows[index], rows[named])]
     if not above:
         # A header may lack the name of one column, as R writes it.
         is_below_header = named and widths[named - 1] >= max(widths[named] - 1, 2)
@@ -55,6 +55,11 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
         return named
     is_title = is_set_apart or _looks_like_title(rows[above[0]], rows[named], bool(wanted))
     return named if is_title and like_names and len(above) == 1 else above[0]
+
+
+def _is_remark(row: Row, header: Row) -> bool:
+    """A lone cell above several names, a comment, or Excel's line about the delimiter."""
+    return used_width(row) == 1 and (used_width(header) > 1 or row[0].startswith(("# ", "sep=")))
 
 
 def _looks_like_names(row: Row, wanted: Collection[str]) -> bool:
