@@ -41,6 +41,7 @@ def live_hub_settings(monkeypatch):
         format=lambda **parts: constants.HUGGINGFACE_CO_URL_TEMPLATE.format(**parts)
     )
     monkeypatch.setattr(file_download, "HUGGINGFACE_CO_URL_TEMPLATE", live)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True, raising=False)
     uncached = _http._get_session_from_cache.__wrapped__
     uncached.cache_clear = lambda: None
     monkeypatch.setattr(_http, "_get_session_from_cache", uncached)
