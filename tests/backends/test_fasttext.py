@@ -10,6 +10,8 @@ import pytest
 from polyglot_id import Detector, ModelError
 from polyglot_id.testing import SAMPLES, BackendContract
 
+pytest_plugins = ["backend_fixtures"]
+
 fasttext = pytest.importorskip("fasttext")
 
 LABELS = {
