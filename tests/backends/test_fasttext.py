@@ -78,7 +78,7 @@ class TestFastText(BackendContract):
 def test_labels_with_scripts(trained):
     for model in trained, trained.parent, f"{trained}.ftz":
         found = Detector("fasttext", model=model).detect_batch(LABELS.values())
-        assert found.languages == ["en", "de", "sq", "zh", "ar", "ar", "und"]
+        assert found.languages == ["en", "de", "sq", "zh", "ar", "apc", "und"]
         assert found.scripts[3] == "Hant"
 
 
