@@ -3,19 +3,44 @@
 It changes nothing that the package itself calls, beyond where the Hub's client finds its settings.
 """
 
-from contextlib import suppress
-from functools import partialmethod
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
 import pytest
-from click.testing import CliRunner, Result
+from click import testing
 from huggingface_hub import constants, file_download
 from huggingface_hub.utils import _http
 
-# Before 8.2, a result of click's holds stderr either apart or in `output`, but not both.
-if hasattr(CliRunner(), "mix_stderr"):
-    CliRunner.__init__ = partialmethod(CliRunner.__init__, mix_stderr=False)
-    Result.output = property(lambda result: result.stdout + result.stderr)
+
+class InterleavingRunner(testing.CliRunner):
+    """Before 8.2, a result of click's holds stderr either apart or in `output`, but not both."""
+
+    def __init__(self, **options):
+        super().__init__(mix_stderr=False, **options)
+
+    @contextmanager
+    def isolation(self, *arguments, **options):
+        self.written = []
+
+        def keep(write, data):
+            count = write(data)  # click probes a stream by writing a str, which must raise
+            self.written.append(data)
+            return count
+
+        with super().isolation(*arguments, **options) as streams:
+            for stream in streams:
+                stream.write = lambda data, write=stream.write: keep(write, data)
+            yield streams
+
+    def invoke(self, *arguments, **options):
+        result = super().invoke(*arguments, **options)
+        result.output = b"".join(self.written).decode(self.charset, "replace").replace("\r\n", "\n")
+        return result
+
+
+if hasattr(testing.CliRunner(), "mix_stderr"):
+    testing.CliRunner = InterleavingRunner
+    del testing.Result.output
 
 # Before 0.23, `normalize` calls a method that doesn't exist.
 with suppress(ImportError):
