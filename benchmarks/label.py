@@ -66,7 +66,7 @@ def main():
     parser.add_argument("--repeats", type=int, default=3, help="The quickest run counts.")
     parser.add_argument("--no-peer", action="store_true")
     arguments = parser.parse_args()
-    subprocess.run([*LABEL, "-", "-o", os.devnull], input=b"Let Numba compile", check=True)
+    subprocess.run([*LABEL, "-", "-o", os.devnull], input=b"Warm the disk cache", check=True)
     print("| Format | Rows | Program | Seconds | CPU seconds | Peak MB | Speed |")
     print("|---|---:|---|---:|---:|---:|---:|")
     for kind in arguments.formats.split(","):

@@ -36,6 +36,8 @@ def test_a_usual_name_among_the_data_is_data(table):
         ("Report\nBy Anna\ntext,note\nMerci,\nDanke,\nGrazie,", (), 2),
         ("Report\nid,text,2024\n1,Merci,7", (), 1),
         ("Customer reviews\ntext\nMerci", ("text",), 1),
+        ("Survey, 2024\nHow did you contact us?,post\nEmail,Merci", ("post",), 1),
+        ("Survey,2024\nid,How did you contact us?,post\n1,Email,Merci", ("post",), 1),
         ("From,Monday\nTo,Friday\n\nid,post\n1,Merci", ("post",), 3),
         ("tweet\nHello\nDanke\nmessage\nMerci", ("message",), 0),
         ("What it is called,Type\nLes oiseaux des zones humides,journal", ("title", "journal"), 0),

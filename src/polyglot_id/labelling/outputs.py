@@ -58,7 +58,8 @@ class Outputs:
     def _sink(self, language: str | None) -> Sink:
         if language not in self._sinks:
             assert self._first
-            self._sinks[language] = self._first.open(self._staging.open(self.job.target(language)))
+            open_sink = self._first.open if language is None else self._first.open_among_many
+            self._sinks[language] = open_sink(self._staging.open(self.job.target(language)))
         return self._sinks[language]
 
     def write(self, parts: dict[str | None, Any], counts: Summary) -> None:

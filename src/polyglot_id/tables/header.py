@@ -44,17 +44,21 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> int:
     if named is None:
         return wide[0] if wide else filled[0]
     # A cell of data can read "text" too, so the rows above it must plainly be a title.
-    like_names = _looks_like_names(rows[named], wanted)
-    above = [index for index in wide if index < named and not _is_remark(rows[index], rows[named])]
+    header, like_names = rows[named], _looks_like_names(rows[named], wanted)
+    above = [index for index in wide if index < named and not _is_remark(rows[index], header)]
     if not above:
         # A header may lack the name of one column, as R writes it.
         is_below_header = named and widths[named - 1] >= max(widths[named] - 1, 2)
-        return named - 1 if is_below_header and not like_names else named
+        return named - 1 if is_below_header and not (like_names or wanted) else named
+    first, is_alone = rows[above[0]], len(above) == 1
     is_set_apart = not widths[named - 1] and all(widths[named + 1 : named + 2])
-    if is_set_apart and wanted:
-        return named
-    is_title = is_set_apart or _looks_like_title(rows[above[0]], rows[named], bool(wanted))
-    return named if is_title and like_names and len(above) == 1 else above[0]
+    is_marked = is_set_apart or (is_alone and _has_marks_of_a_title(first, header))
+    if wanted:  # the user's word is a sign in itself, so one more is enough
+        is_wordy = usual_width == 1 or len(first[0].split()) > 2
+        is_title = is_marked or (is_alone and is_wordy and like_names)
+    else:
+        is_title = is_marked and is_alone and like_names
+    return named if is_title else above[0]
 
 
 def _is_remark(row: Row, header: Row) -> bool:
@@ -71,13 +75,9 @@ def _looks_like_names(row: Row, wanted: Collection[str]) -> bool:
     )
 
 
-def _looks_like_title(row: Row, header: Row, is_asked_for: bool) -> bool:
-    """Whether a row as wide as the table is a title, or headings over groups of columns."""
-    first, *others = row[: used_width(row)]
-    if is_asked_for and (not others or len(first.split()) > 2):
-        return True
-    has_commas_of_prose = _is_spaced(row) and not _is_spaced(header)
-    return has_commas_of_prose or not all(others)
+def _has_marks_of_a_title(row: Row, header: Row) -> bool:
+    """The commas of prose, or the gaps between headings over groups of columns."""
+    return (_is_spaced(row) and not _is_spaced(header)) or not all(row[1 : used_width(row)])
 
 
 def _is_spaced(row: Row) -> bool:

@@ -66,6 +66,10 @@ class Writer(ABC):
     @abstractmethod
     def open(self, file: BinaryIO) -> Sink: ...
 
+    def open_among_many(self, file: BinaryIO) -> Sink:
+        """A sink that holds no other file open. It is given at least one row."""
+        return self.open(file)
+
 
 def with_columns(batch: pa.RecordBatch, added: pa.RecordBatch) -> pa.RecordBatch:
     for field, column in zip(added.schema, added.columns, strict=True):

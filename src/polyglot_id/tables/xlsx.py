@@ -10,9 +10,9 @@ import re
 import tempfile
 import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import closing, suppress
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -223,6 +223,9 @@ class WorkbookWriter(Writer):
             sink.write([self._merge(list(map(Cell, header)), list(map(Cell, self.added.names)))])
         return sink
 
+    def open_among_many(self, file: BinaryIO) -> Sink:
+        return _DeferredSink(partial(self.open, file))
+
 
 def _rows(batch: pa.RecordBatch) -> list[list[Cell]]:
     return list(map(list, zip(*map(_cells, batch.columns), strict=True)))
@@ -235,54 +238,51 @@ def _cells(column: pa.Array) -> list[Cell]:
     return list(map(Cell, column.to_pylist()))
 
 
-class _WorkbookSink(Sink):
-    """Rows wait on disk, as XlsxWriter would hold a file open for each language of a split."""
+class _DeferredSink(Sink):
+    """Rows wait on disk, as XlsxWriter holds a file open until its workbook is finished."""
 
-    def __init__(self, file: BinaryIO, sheet: str | None) -> None:
-        self._file = file
-        self._sheet = sheet
+    def __init__(self, open_sink: Callable[[], Sink]) -> None:
+        self._open_sink = open_sink
         self._scratch = tempfile.TemporaryDirectory()
         self._waiting = Path(self._scratch.name, "rows")
-        self._waiting.touch()
-        self._rows = 0
 
     def write(self, encoded: list[list[Cell]]) -> None:
-        self._rows += len(encoded)
-        if self._rows > _MOST_ROWS or any(len(cells) > _MOST_COLUMNS for cells in encoded):
-            raise DataError(
-                f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_FIX}"
-            )
         with self._waiting.open("ab") as waiting:
-            pickle.dump([list(map(tuple, cells)) for cells in encoded], waiting)
+            pickle.dump([list(map(tuple, cells)) for cells in encoded], waiting)  # Cells are slower
 
     def finish(self) -> None:
-        with (
-            self._waiting.open("rb") as waiting,
-            closing(_Sheet(self._sheet, self._scratch.name)) as sheet,
-        ):
-            while waiting.peek(1):
-                sheet.append(pickle.load(waiting))
-            self._file.write(sheet.packed())
-        self._scratch.cleanup()
+        sink = self._open_sink()
+        try:
+            with self._waiting.open("rb") as waiting:
+                while waiting.peek(1):
+                    sink.write(pickle.load(waiting))
+            sink.finish()
+        finally:
+            sink.abandon()
+            self.abandon()
 
     def abandon(self) -> None:
         self._scratch.cleanup()
 
 
-class _Sheet:
-    """A new workbook's only sheet."""
-
-    def __init__(self, name: str | None, scratch: str) -> None:
+class _WorkbookSink(Sink):
+    def __init__(self, file: BinaryIO, sheet: str | None) -> None:
+        self._file = file
+        self._scratch = tempfile.TemporaryDirectory()
         # Packed in memory, because a failed write would leave XlsxWriter's archive open.
         self._packed = io.BytesIO()
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        options = {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
         self._book = xlsxwriter.Workbook(self._packed, options)
-        self._sheet = self._book.add_worksheet(name and name[:31])
+        self._sheet = self._book.add_worksheet(sheet and sheet[:31])
         self._formats: dict[str, Any] = {"General": None}
         self._row = 0
 
-    def append(self, rows: list[list[tuple[Any, str]]]) -> None:
-        for cells in rows:
+    def write(self, encoded: Sequence[Sequence[tuple[Any, str]]]) -> None:
+        for cells in encoded:
+            if self._row == _MOST_ROWS or len(cells) > _MOST_COLUMNS:
+                raise DataError(
+                    f"A sheet holds {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. {_FIX}"
+                )
             for column, (value, number_format) in enumerate(cells):
                 if value is not None and value != "":
                     self._write_cell(column, value, number_format)
@@ -310,16 +310,18 @@ class _Sheet:
             write = self._sheet.write_string
         write(self._row, column, value, self._formats[number_format])
 
-    def packed(self) -> memoryview:
+    def finish(self) -> None:
         try:
             self._book.close()
         except FileCreateError as error:
             raise error.args[0] from None
-        return self._packed.getbuffer()
+        self._file.write(self._packed.getbuffer())
+        self._scratch.cleanup()
 
-    def close(self) -> None:
+    def abandon(self) -> None:
         with suppress(OSError):
             self._sheet.fh.close()
+        self._scratch.cleanup()
 
 
 def _fits_a_number(value: object) -> bool:
