@@ -18,8 +18,8 @@ from polyglot_id import Detector
 from polyglot_id.evaluation import plots
 from polyglot_id.evaluation.metrics import score
 from polyglot_id.languages import language_name
-from polyglot_id.models.words import BUNDLED
-from polyglot_id.models.words.model import Model
+from polyglot_id.models.words.backend import BUNDLED
+from polyglot_id.models.words.format import Model
 from polyglot_id.tables import read_table
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -14,8 +14,7 @@ from langcodes.data_dicts import ALL_SCRIPTS
 from safetensors.numpy import save_file
 
 from polyglot_id._text import characters as c
-from polyglot_id._text.room import GROWTH
-from polyglot_id._text.scrub import fold_key
+from polyglot_id._text.limits import GROWTH
 
 EVERYTHING = "".join(map(chr, range(c.LAST_CODE)))
 # Hebrew points and cantillation; Arabic short vowels, Quranic signs and the tatweel.
@@ -70,6 +69,21 @@ def plain_spelling(character: str, kinds: np.ndarray) -> str:
     return plain if len(plain.encode()) <= GROWTH * len(character.encode()) else " "
 
 
+def plain_mark(character: str) -> int:
+    """The plain form of what is no letter, or 0 if it has no other."""
+    plain = " " if character.isspace() else unicodedata.normalize("NFKC", character)
+    return ord(plain) if len(plain) == 1 and plain != character else 0
+
+
+def han_form(character: str) -> int:
+    """By the standard character sets. GB 2312 also has a few that simplified text seldom uses."""
+    simplified = character.encode("gb2312", "ignore") and character not in "後於夥"
+    traditional = character.encode("big5hkscs", "ignore")
+    if simplified and not character.encode("big5", "ignore"):
+        return c.SIMPLIFIED
+    return c.TRADITIONAL if traditional and not simplified else 0
+
+
 def compositions(kinds: np.ndarray) -> dict[tuple[int, int], int]:
     """Every pair that NFC makes one character of, whatever the order of its accents."""
     pairs = {}
@@ -86,7 +100,7 @@ def write_map(table: np.ndarray, section: int, entries: dict[tuple[int, ...], in
     for codes, value in entries.items():
         key = 0
         for code in codes:
-            key = fold_key(key, code)
+            key = c.map_key(key, code)
         slot = key % c.MAP_SLOTS
         while table[section + 2 * slot]:
             assert table[section + 2 * slot] != key
@@ -106,6 +120,10 @@ def main() -> None:
             table[code] = ord(lower(character)) | c.CHANGES_CASE * (lower(character) != character)
         elif kinds[code] == c.APOSTROPHE:
             table[code] = ord("'")
+        elif kinds[code] != c.INVISIBLE:
+            table[code] = plain_mark(character)
+        if kinds[code] == c.HAN:
+            table[code] |= han_form(character)
     assert len(spellings) <= c.COMPOSITIONS - c.SPELLINGS
     table[c.SPELLINGS : c.SPELLINGS + len(spellings)] = spellings
     table[: c.SPELLINGS] |= kinds << c.KIND_SHIFT

@@ -14,7 +14,7 @@ import polyglot_id
 from polyglot_id._core.container import CACHE_LINE, Format
 from polyglot_id.errors import ModelError
 from polyglot_id.models.characters.saved import SavedModel
-from polyglot_id.models.words.model import Model
+from polyglot_id.models.words.format import Model
 
 FORMAT = Format("test", 2, "is another kind.", "Make it again.", alignment=CACHE_LINE)
 TENSORS = {"rows": np.arange(128, dtype=np.uint8).reshape(2, 64), "scale": np.ones(16, np.float32)}

@@ -8,14 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-BATCH_ROWS = 2048
-MAX_CHARACTERS = 16_384
-"""A longer text is answered from an excerpt."""
+from polyglot_id._native import library
+from polyglot_id._text.limits import MAX_CHARACTERS
 
-EXCERPT_CHARACTERS = 4096
-_EXCERPT_PARTS = 32
-_SHORTEST_PART = 128
-_LONGEST_PAGE = 1 << 21
+BATCH_ROWS = 2048
 
 
 class Utf8(NamedTuple):
@@ -47,10 +43,14 @@ class StringBatch(Batch):
     @classmethod
     def if_plain(cls, values: list[Any]) -> StringBatch | None:
         """A batch of `values`, if all of them are `str` and short enough."""
-        from polyglot_id._text.packing import pack  # loads Numba
-
-        packed = pack(values, MAX_CHARACTERS)
-        return None if packed is None else cls(values, Utf8(*packed))
+        held = list(values)  # our own references, since another thread may change the caller's list
+        strings = np.empty(len(held), np.int64)
+        size = library.locate_strings(held, strings)
+        if size < 0:
+            return None
+        data, offsets = np.empty(size, np.uint8), np.empty(len(held) + 1, np.int64)
+        library.pack_strings(strings, data, offsets)
+        return cls(values, Utf8(data[: offsets[-1]], offsets[:-1], offsets[1:]))
 
     def __len__(self) -> int:
         return len(self._texts)
@@ -76,25 +76,5 @@ def excerpt(text: str, size: int = MAX_CHARACTERS) -> str:
     """`text` itself or, if it is longer than `size`, parts spread evenly over all its prose."""
     if len(text) <= size:
         return text
-    size = min(size, EXCERPT_CHARACTERS)
-    parts = _spread(text, size)
-    if "<" in parts and ("</" in parts or text[:_SHORTEST_PART].lstrip().startswith("<")):
-        from polyglot_id._text.pages import blank_tags  # loads Numba
-
-        return _spread(" ".join(blank_tags(_spread(text, _LONGEST_PAGE)).split()), size)
-    return parts
-
-
-def excerpt_parts(characters: int, size: int) -> tuple[int, int, int]:
-    """How many parts a text is cut to, their length, and the step between all but the last."""
-    count = min(_EXCERPT_PARTS, max(size // _SHORTEST_PART, 2))
-    length = size // count - 1
-    return count, length, (characters - length) // (count - 1)
-
-
-def _spread(text: str, size: int) -> str:
-    if len(text) <= size:
-        return text
-    count, length, step = excerpt_parts(len(text), size)
-    parts = [text[start : start + length] for start in range(0, (count - 1) * step, step)]
-    return " ".join([*parts, text[len(text) - length :]])
+    parts: bytes = library.excerpt_string(str.__str__(text), len(text), size)
+    return parts.decode("utf-8", "surrogatepass")

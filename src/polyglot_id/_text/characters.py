@@ -13,8 +13,9 @@ from safetensors import safe_open
 
 TABLE_PATH = Path(__file__).parent.parent / "data" / "characters.safetensors"
 
-# An entry holds a lower-case letter, three flags and a kind.
-LETTER_MASK = (1 << 20) - 1
+# An entry holds a plain form, in lower case for a letter, and then five flags and a kind.
+LETTER_MASK = (1 << 18) - 1
+SIMPLIFIED, TRADITIONAL = 1 << 18, 1 << 19  # a Han character that only one of the two has
 CHANGES_CASE = 1 << 20  # to a letter of as many bytes
 COMPOSES_SECOND = 1 << 21
 COMPOSES_FIRST = 1 << 22
@@ -31,6 +32,8 @@ LATIN, HAN, KANA, HANGUL, GREEK, THAI, LAO, KHMER, MYANMAR = range(8, 17)
 FIXED_SCRIPTS = ("Latn", "Hani", "Kana", "Hang", "Grek", "Thai", "Laoo", "Khmr", "Mymr")
 SHARED_KINDS = {"Hans": HAN, "Hant": HAN, "Jpan": HAN, "Kore": HANGUL}
 KINDS = 256
+KEY_SEEDS = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D  # of a word's hash, which models store
+WORD_WEIGHT = 16
 
 # The table is one int32 array of four parts, at these offsets.
 LAST_CODE = 0x33480  # the entry for every later code point, none of which is a letter
@@ -45,9 +48,24 @@ with safe_open(TABLE_PATH, "numpy") as _file:
     TABLE: NDArray[np.int32] = _file.get_tensor("table")
     SCRIPT_NAMES = tuple(_file.metadata()["scripts"].split(","))
     """The ISO 15924 code of each kind; empty for kinds that are not letters."""
-TABLE_ADDRESS = TABLE.ctypes.data
+
+
+def map_key(key: int, code: int) -> int:
+    """Extend the key of an entry in one of the table's maps by a code point."""
+    return (key * 1_000_003 + code) % 0x7FFFFFFF
 
 
 def script_kind(name: str) -> int:
     """The kind whose words are scored for a label in the script `name`."""
     return SHARED_KINDS.get(name) or SCRIPT_NAMES.index(name)
+
+
+def plain_forms(lowercase: bool) -> NDArray[np.int32]:
+    """For each code point below LAST_CODE, the one that stands for it. White space is a space."""
+    codes, entries = np.arange(LAST_CODE, dtype=np.int32), TABLE[:LAST_CODE]
+    kinds, forms = entries >> KIND_SHIFT, entries & LETTER_MASK
+    plain = np.where((kinds < APOSTROPHE) & (forms > 0), forms, codes)
+    variants = np.flatnonzero(kinds == VARIANT)
+    single = variants[TABLE[SPELLINGS + forms[variants] + 1] == 0]
+    plain[single] = TABLE[SPELLINGS + forms[single]]
+    return np.where(kinds[plain] >= ACCENT, forms[plain], plain) if lowercase else plain

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from polyglot_id import Detector, detect, detect_batch, detect_spans
 from polyglot_id._text.batch import Batch, Utf8
-from polyglot_id.models.words import BUNDLED
+from polyglot_id.models.words.backend import BUNDLED
 from polyglot_id.testing import BackendContract
 
 CASES_PATH = Path(__file__).parents[2] / "data" / "cases.jsonl"

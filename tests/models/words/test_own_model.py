@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 from polyglot_id import DataError, Detector, ModelError
-from polyglot_id.models.words.model import Model
+from polyglot_id.models.words.format import Model
 from polyglot_id.models.words.train import train_on_corpus, train_on_texts
 
 SYLLABLES = {"de": "sch ein ung ach ber", "made-up": "zu ka mo li pa", "ru": "ра бо та ни ко"}

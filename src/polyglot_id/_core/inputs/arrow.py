@@ -6,7 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from polyglot_id._core import arrays
-from polyglot_id._text.batch import MAX_CHARACTERS, Batch, Utf8
+from polyglot_id._native import library
+from polyglot_id._text.batch import Batch, Utf8
+from polyglot_id._text.limits import MAX_CHARACTERS
 
 
 def holds_strings(kind: pa.DataType) -> bool:
@@ -68,11 +70,9 @@ def _with_excerpts(texts: Utf8) -> Utf8:
     is_long = ends - starts > MAX_CHARACTERS  # a character takes one byte or more
     if not is_long.any():
         return texts
-    from polyglot_id._text.excerpts import excerpt_utf8  # loads Numba
-
     view = data.data
     parts = [
-        excerpt_utf8(data[start:end]) if long else view[start:end]
+        library.excerpt_utf8(view[start:end], MAX_CHARACTERS) if long else view[start:end]
         for start, end, long in zip(starts.tolist(), ends.tolist(), is_long.tolist(), strict=True)
     ]
     offsets = np.cumsum([0, *map(len, parts)], dtype=np.int64)

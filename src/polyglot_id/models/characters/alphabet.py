@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -10,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id._native.jit import kernel, start_of
+from polyglot_id._native import library
 from polyglot_id._text.batch import StringBatch, Utf8
-from polyglot_id._text.utf8 import read_code
+from polyglot_id._text.characters import LAST_CODE, plain_forms
 
 PAD, UNKNOWN, SPACE = 0, 1, 2
 _CODE_POINTS = 0x110000
-_LAST_FOLDED = 0x1FBFF
 
 
 class Runs(NamedTuple):
@@ -31,7 +29,9 @@ class Runs(NamedTuple):
 
     def padded(self, width: int) -> NDArray[np.int32]:
         """A row for each run, filled up to `width` with `PAD`."""
-        return _pad(*self, width)
+        rows = np.full((len(self.starts), width), PAD, np.int32)
+        library.pad_runs(*map(np.ascontiguousarray, self), width, rows)
+        return rows
 
 
 class Alphabet:
@@ -59,8 +59,11 @@ class Alphabet:
 
     def encode(self, texts: list[str] | Utf8) -> Runs:
         """Each text with single spaces, and one at either end to mark its first and last word."""
-        utf8 = texts if isinstance(texts, Utf8) else StringBatch(texts).utf8()
-        return Runs(*_encode(*utf8, self._ids))
+        data, starts, ends = texts if isinstance(texts, Utf8) else StringBatch(texts).utf8()
+        ids = np.empty((ends - starts + 2).sum(), np.int32)
+        bounds = np.empty(len(ends) + 1, np.int64)
+        library.encode_characters(data, starts, ends, self._ids, ids, bounds)
+        return Runs(ids[: bounds[-1]], bounds[:-1], np.diff(bounds))
 
 
 def _code_points(text: str) -> NDArray[np.uint32]:
@@ -71,50 +74,6 @@ def _code_points(text: str) -> NDArray[np.uint32]:
 def _folding(lowercase: bool) -> NDArray[np.int32]:
     """The code point that stands for each: full-width and styled letters become plain ones."""
     table = np.arange(_CODE_POINTS, dtype=np.int32)
-    for point, character in enumerate(map(chr, range(_LAST_FOLDED + 1))):
-        plain = unicodedata.normalize("NFKC", character)
-        folded = " " if character.isspace() else plain if len(plain) == 1 else character
-        if lowercase:
-            folded = folded.lower()[0]  # İ alone lowers to two characters
-        if folded != character:
-            table[point] = ord(folded)
+    table[:LAST_CODE] = plain_forms(lowercase)
+    table[ord("ς")] = ord("ς")  # models of format 1 tell it from σ
     return table
-
-
-@kernel
-def _encode(
-    data: NDArray[np.uint8],
-    firsts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    table: NDArray[np.int32],
-) -> tuple[NDArray[np.int32], NDArray[np.int64], NDArray[np.int64]]:
-    ids = np.empty((ends - firsts + 2).sum(), np.int32)
-    starts, lengths = np.empty(len(ends), np.int64), np.empty(len(ends), np.int64)
-    text, written = start_of(data), 0
-    for row, end in enumerate(ends):
-        starts[row] = written
-        ids[written] = previous = SPACE
-        written += 1
-        at = firsts[row]
-        while at < end:
-            point, at = read_code(text, at, end)
-            # Unsigned indices spare the test for negative ones.
-            current = table[np.uint64(min(point, _CODE_POINTS - 1))]
-            ids[np.uint64(written)] = current
-            written += (current != SPACE) | (previous != SPACE)
-            previous = current
-        ids[written] = SPACE
-        written += previous != SPACE
-        lengths[row] = written - starts[row]
-    return ids[:written], starts, lengths
-
-
-@kernel
-def _pad(
-    ids: NDArray[np.int32], starts: NDArray[np.int64], lengths: NDArray[np.int64], width: int
-) -> NDArray[np.int32]:
-    rows = np.full((len(starts), width), PAD, np.int32)
-    for row, start in enumerate(starts):
-        for column in range(min(lengths[row], width)):
-            rows[row, column] = ids[start + column]
-    return rows

@@ -8,29 +8,33 @@ from __future__ import annotations
 
 from typing import Any
 
-from polyglot_id._native.jit import routine
+from polyglot_id._native.memory import Record
 
-# What the kernel measures of a text and its best label: a record of float64s.
-(
-    WORDS,  # the log of the number of words, up to ENOUGH_WORDS
-    REGRET,  # per word, how far the label is behind each word's best label
-    SURPRISAL,  # per word, how rare the words are, less what is usual for the label
-    UNKNOWN,  # the share of words that are not in the model
-    SKIPPED,  # the share that are unknown and were not spelled out
-    UNSEEN,  # the share of unknown words that is usual for the label
-    PRIOR,
-) = range(7)
-SIGNALS = 7
 ENOUGH_WORDS = 40
 
 
-@routine
-def log_odds(coefficients: Any, signals: Any) -> Any:
+class Signals(Record):
+    """What is measured of a text and its best label."""
+
+    length: float  # the log of the number of words, up to ENOUGH_WORDS
+    regret: float  # per word, how far the label is behind each word's best label
+    surprisal: float  # per word, how rare the words are, less what is usual for the label
+    unknown: float  # the share of words that are not in the model
+    skipped: float  # the share that are unknown and were not spelled out
+    unseen: float  # the share of unknown words that is usual for the label
+    prior: float
+
+
+def log_odds(weights: Any, signals: Any) -> Any:
     """The log-odds of a known language. Each signal tells more as the text grows."""
-    length = signals[WORDS]
-    total = coefficients[0] + length * (coefficients[1] + length * coefficients[2])
-    for signal in range(REGRET, SIGNALS):
-        total += signals[signal] * (
-            coefficients[1 + 2 * signal] + length * coefficients[2 + 2 * signal]
-        )
-    return total
+    length = signals.length
+    return (
+        weights[0]
+        + length * (weights[1] + length * weights[2])
+        + signals.regret * (weights[3] + length * weights[4])
+        + signals.surprisal * (weights[5] + length * weights[6])
+        + signals.unknown * (weights[7] + length * weights[8])
+        + signals.skipped * (weights[9] + length * weights[10])
+        + signals.unseen * (weights[11] + length * weights[12])
+        + signals.prior * (weights[13] + length * weights[14])
+    )

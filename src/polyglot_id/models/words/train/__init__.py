@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from polyglot_id.models.words.model import Model
+    from polyglot_id.models.words.format import Model
 
 
 def train_on_corpus(corpus: Path, *, progress: bool = True) -> Model:

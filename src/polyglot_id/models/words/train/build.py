@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from polyglot_id.errors import DataError
 from polyglot_id.models.words.layout import MAX_LABELS
-from polyglot_id.models.words.model import Model, ModelLabel, Script, Settings
+from polyglot_id.models.words.format import Model, ModelLabel, Script, Fitted
 from polyglot_id.models.words.train.calibration import ALWAYS_FAMILIAR, fit_familiarity
 from polyglot_id.models.words.train.corpus import Material
 from polyglot_id.models.words.train.evidence import Evidence
@@ -91,7 +91,7 @@ def build(materials: Sequence[Material], show_progress: bool) -> Model:
     weigher = _fit_weigher(trial_groups, progress)
     groups = [_Group.of(entries) for entries in progress(full, "Spelling")]
     scripts, least_worth = _pack(groups, weigher, progress)
-    settings = Settings(weigher.damping, weigher.spelling_slopes.tolist(), ALWAYS_FAMILIAR)
+    settings = Fitted(weigher.damping, weigher.spelling_slopes.tolist(), ALWAYS_FAMILIAR)
     familiarity = _calibrate(trial_groups, strangers, weigher, settings, least_worth, progress)
     scripts += [Script([_label(material)]) for material in lone]
     return Model(scripts, replace(settings, familiarity=familiarity))
@@ -199,7 +199,7 @@ def _calibrate(
     groups: list[_Group],
     strangers: list[_Entry],
     weigher: Weigher,
-    settings: Settings,
+    settings: Fitted,
     least_worth: float,
     progress: Progress,
 ) -> list[float]:

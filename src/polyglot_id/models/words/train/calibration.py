@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id._core.policy import Policy
-from polyglot_id.models.words import KernelSelector
-from polyglot_id.models.words.familiarity import SIGNALS, log_odds
+from polyglot_id._native import library
+from polyglot_id._native.memory import dtype_of
+from polyglot_id._text.batch import StringBatch
+from polyglot_id.models.words.backend import KernelSelector
+from polyglot_id.models.words.bound_model import Binding
+from polyglot_id.models.words.familiarity import Signals, log_odds
+from polyglot_id.models.words.format import Model
 from polyglot_id.models.words.layout import FAMILIARITY_TERMS
-from polyglot_id.models.words.model import Model
-from polyglot_id.models.words.plan import Plan
-from polyglot_id.models.words.room import SIGNAL_ROOM, room
 
 Floats = NDArray[np.float64]
 
@@ -31,7 +33,7 @@ def fit_familiarity(
     weights = weights * (posteriors > 0)
     posteriors = np.clip(posteriors, 1e-6, 0.9995)
     units = np.eye(FAMILIARITY_TERMS)
-    terms = np.stack([log_odds(unit, signals.T) for unit in units], axis=1)
+    terms = np.stack([log_odds(unit, signals) for unit in units], axis=1)
     coefficients = start = 4 * units[0]
     for _ in range(_STEPS):
         familiar = 1 / (1 + np.exp(-np.clip(terms @ coefficients, -30, 30)))
@@ -45,16 +47,11 @@ def fit_familiarity(
 
 def _measure(
     trial: Model, texts: Sequence[str], languages: Sequence[str]
-) -> tuple[Floats, Floats, Floats]:
+) -> tuple[NDArray[np.void], Floats, NDArray[np.bool_]]:
     """The kernel's signals for each text, its answer's posterior, and whether that is right."""
     certain = replace(trial, settings=replace(trial.settings, familiarity=ALWAYS_FAMILIAR))
-    selector = KernelSelector(Plan(certain, Policy(), ""))
-    latest = np.frombuffer(room.memory, np.float64, SIGNALS, SIGNAL_ROOM)
-    signals = np.empty((len(texts), SIGNALS))
-    posteriors, right = np.empty((2, len(texts)))
-    for row, (text, language) in enumerate(zip(texts, languages, strict=True)):
-        latest[:] = 0
-        found = selector.select_one(text)
-        signals[row], posteriors[row] = latest, found.confidence
-        right[row] = found.language == language
-    return signals, posteriors, right
+    binding, batch = Binding(certain, Policy(), ""), StringBatch(list(texts))
+    signals = np.zeros(len(texts), dtype_of(Signals))
+    library.measure_signals(binding.address, *batch.utf8(), signals)
+    found = KernelSelector(binding).select(batch, 1)
+    return signals.view(np.recarray), found.confidences, np.equal(found.languages, languages)

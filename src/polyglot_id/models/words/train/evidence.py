@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id._native.jit import kernel, pointer, start_of
-from polyglot_id._native.machine import copy_bytes, smaller
+from polyglot_id._native import library
+from polyglot_id._native.memory import address_of, dtype_of
 from polyglot_id.models.words import layout
 from polyglot_id.models.words.layout import STEPS_PER_NAT
-from polyglot_id.models.words.model import GramTables
-from polyglot_id.models.words.spell import MOST_WORDS, SPELL_BYTES, spell
+from polyglot_id.models.words.format import GramTables
+from polyglot_id.models.words.bound_model import bind_grams
+from polyglot_id.models.words.records import Grams
 from polyglot_id.models.words.train.gram_tables import pack_grams
 from polyglot_id.models.words.train.lexicon import Lexicon
 from polyglot_id.models.words.train.spelling import fit_spelling
@@ -125,10 +126,10 @@ class Evidence:
 
     def spelling_costs(self, words: Words) -> Matrix:
         """Nats behind the label that spells each word best."""
-        script = np.zeros(layout.SCRIPT_FIELDS, np.int64)
-        self.grams.describe(script)
+        grams = np.zeros(1, dtype_of(Grams))
+        bind_grams(grams[0], self.grams)
         costs = np.empty((len(words), self.width), np.uint16)
-        _spell_all(script, words.offsets, words.letters, np.zeros(SPELL_BYTES, np.uint8), costs)
+        library.spell_words(address_of(grams), words.letters, words.offsets, costs)
         return costs[:, : len(self.unseen)] * np.float32(1 / STEPS_PER_NAT)
 
     def features(self, rows: NDArray[np.int64]) -> Features:
@@ -179,21 +180,3 @@ class Evidence:
             np.where(behind[:, self.priors.argmax()] > -2.5, lower_case / 2, lower_case),
             np.log(weighted),
         )
-
-
-@kernel
-def _spell_all(
-    script: NDArray[np.int64],
-    offsets: NDArray[np.int64],
-    letters: NDArray[np.int32],
-    room: NDArray[np.uint8],
-    costs: NDArray[np.uint16],
-) -> None:
-    record, row_bytes = pointer(start_of(script), np.int64), 2 * costs.shape[1]
-    for first in range(0, len(costs), MOST_WORDS):
-        count = smaller(len(costs) - first, MOST_WORDS)
-        bounds = pointer(start_of(offsets) + 8 * first, np.int64)
-        spell(record, pointer(start_of(letters), np.int32), bounds, count, start_of(room))
-        for word in range(count):
-            spelled = start_of(room) + 2 * layout.MAX_WIDTH * word
-            copy_bytes(start_of(costs) + (first + word) * row_bytes, spelled, row_bytes)

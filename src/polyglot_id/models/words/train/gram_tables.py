@@ -15,7 +15,7 @@ from polyglot_id.models.words.layout import (
     POSTINGS_PER_UNIT,
     STEPS_PER_NAT,
 )
-from polyglot_id.models.words.model import GramTables
+from polyglot_id.models.words.format import GramTables
 from polyglot_id.models.words.train.hash_tables import hash_table
 from polyglot_id.models.words.train.spelling import Spelling
 from polyglot_id.models.words.train.tokens import offsets_of

@@ -1,12 +1,11 @@
-"""Build the hash tables that `backends.polyglot.buckets` reads."""
+"""Build the hash tables of a model's words and n-grams."""
 
 from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id.models.words.buckets import bucket_number, tag_of
-from polyglot_id.models.words.layout import BUCKET_SLOTS
+from polyglot_id.models.words.layout import BUCKET_SLOTS, bucket_number, tag_of
 
 
 def place(keys: NDArray[np.int64], bucket_count: int) -> NDArray[np.int64]:

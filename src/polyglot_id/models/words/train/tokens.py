@@ -10,14 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id._native.jit import kernel, pointer, start_of
-from polyglot_id._native.machine import smaller, widen
+from polyglot_id._native import library
+from polyglot_id._native.memory import dtype_of
 from polyglot_id._text.batch import StringBatch
-from polyglot_id._text.characters import CHANGES_CASE, LAST_CODE, TABLE_ADDRESS
-from polyglot_id._text.reader import FIRST, LAST, OFFSET, SOURCE, read_letters, read_text
-from polyglot_id._text.room import FOLDED, GROWTH, WORDS, reading_room
-from polyglot_id._text.utf8 import read_code
-from polyglot_id._text.words import END, FIELDS, SCRIPT, START, word_key
+from polyglot_id._text.characters import TABLE
+from polyglot_id._text.limits import GROWTH
+from polyglot_id._text.token import Token
 
 _LINES_A_CALL = 2048
 
@@ -103,42 +101,10 @@ def tokenize(lines: Sequence[str]) -> Tokens:
 def _tokenize_block(lines: list[str], first_line: int) -> Tokens:
     data, starts, ends = StringBatch(lines).utf8()
     most = 2 * GROWTH * len(data)
-    found, letters = np.empty((most, 5), np.int64), np.empty(most, np.int32)
-    count = _tokenize(data, starts, ends, TABLE_ADDRESS, reading_room.address, found, letters)
-    keys, lengths, rows, scripts, capitalised = found[:count].T
-    offsets = offsets_of(lengths)
-    words = Words(keys.copy(), offsets, letters[: offsets[-1]].copy())
+    tokens, letters = np.empty(most, dtype_of(Token)), np.empty(most, np.int32)
+    tokens = tokens[: library.tokenize(TABLE, data, starts, ends, tokens, letters)]
+    offsets = offsets_of(tokens["length"])
+    words = Words(tokens["key"].copy(), offsets, letters[: offsets[-1]].copy())
     return Tokens(
-        words, (rows + first_line).astype(np.int32), scripts.astype(np.uint8), capitalised > 0
+        words, tokens["line"] + first_line, tokens["script"].copy(), tokens["capitalised"] > 0
     )
-
-
-@kernel
-def _tokenize(
-    data: NDArray[np.uint8],
-    starts: NDArray[np.int64],
-    ends: NDArray[np.int64],
-    table_address: int,
-    room: int,
-    found: NDArray[np.int64],
-    found_letters: NDArray[np.int32],
-) -> int:
-    table, words = pointer(table_address, np.int32), pointer(room + WORDS, np.int32)
-    total = used = 0
-    for line in range(len(starts)):
-        text = read_text(
-            room, start_of(data) + starts[line], ends[line] - starts[line], table, 0, 0
-        )
-        unfolded = text[SOURCE] - text[OFFSET]
-        for word in range(text[FIRST], text[LAST], FIELDS):
-            letters = pointer(start_of(found_letters) + 4 * used, np.int32)
-            length = read_letters(room + FOLDED, words, word, table, letters)
-            initial = read_code(unfolded, widen(words[word + START]), widen(words[word + END]))[0]
-            found[total, 0] = word_key(room, words, word)
-            found[total, 1] = length
-            found[total, 2] = line
-            found[total, 3] = words[word + SCRIPT]
-            found[total, 4] = table[smaller(initial, LAST_CODE)] & CHANGES_CASE
-            total += 1
-            used += length
-    return total

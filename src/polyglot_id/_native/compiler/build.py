@@ -1,0 +1,77 @@
+"""Compile the kernels: `python build.py FOLDER PLATFORM [--this-cpu]`.
+
+It runs as a script in a process of its own, since it sets Numba's options for the whole process.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import get_type_hints
+
+PACKAGE = Path(__file__).resolve().parents[2]
+
+
+def kernel_code() -> tuple[str, list[str]]:
+    """The LLVM code of every module in a folder called `kernel`, and the kernels' names."""
+    import llvmlite.binding as llvm
+
+    from polyglot_id._native.compiler.entries import compile_entry
+    from polyglot_id._native.compiler.language import COMPILED_ONCE, KERNELS
+    from polyglot_id._native.memory import Scratch, dtype_of, is_record
+
+    for path in sorted(PACKAGE.glob("**/kernel/**/[!_]*.py")):
+        import_module(".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts))
+    kinds = {kind for function, _ in KERNELS.values() for kind in get_type_hints(function).values()}
+    scratches = [kind for kind in kinds if is_record(kind) and issubclass(kind, Scratch)]
+    scratch_size = max(dtype_of(kind).itemsize for kind in scratches)
+    whole = llvm.parse_assembly("")
+    for name, (function, holds_gil) in KERNELS.items():
+        entry = compile_entry(function, holds_gil, scratch_size)
+        module = llvm.parse_assembly(entry.inspect_llvm())
+        module.get_function(entry.native_name).name = name
+        whole.link_in(module)
+
+    # Numba's names hold each function's own, after its length.
+    shared = re.compile("|".join(f"{len(name)}{name}B" for name in COMPILED_ONCE))
+
+    def mark(header: re.Match[str]) -> str:
+        return f"{header[1]} {'noinline' if shared.search(header[1]) else 'alwaysinline'} nounwind {{"
+
+    return re.sub(r"^(define .*\))[^)]*\{$", mark, str(whole), flags=re.M), list(KERNELS)
+
+
+def main(folder: Path, platform_name: str, this_cpu: bool) -> None:
+    from polyglot_id._native.compiler.linking import CPU_TEST_CODE, write_library
+    from polyglot_id._native.library import best_level
+    from polyglot_id._native.platforms import CPU_TEST, Platform
+
+    platform = Platform.parse(platform_name)
+    folder.mkdir(parents=True, exist_ok=True)
+    if len(platform.levels) > 1:
+        path = folder / platform.file_name(CPU_TEST)
+        write_library(CPU_TEST_CODE, ["cpu_level"], platform, platform.levels[0], path)
+    code, names = kernel_code()
+    for level in [best_level(folder, platform)] if this_cpu else platform.levels:
+        path = folder / platform.file_name(level)
+        write_library(code, [*names, "runtime"], platform, level, path)
+    if this_cpu:
+        files = [getattr(module, "__file__", None) or "" for module in list(sys.modules.values())]
+        read = [Path(file) for file in files if Path(file).is_relative_to(PACKAGE)]
+        print(json.dumps([path.relative_to(PACKAGE).as_posix() for path in read]))
+
+
+if __name__ == "__main__":
+    # Numba writes portable code and leaves it as it is. `linking.py` optimises it for each target.
+    for variable in [name for name in os.environ if name.startswith("NUMBA_")]:
+        del os.environ[variable]
+    os.environ.update(NUMBA_OPT="0", NUMBA_CPU_NAME="generic", NUMBA_LOOP_VECTORIZE="0")
+    # The package's own `__init__` would load the library that is being built.
+    sys.modules["polyglot_id"] = package = ModuleType("polyglot_id")
+    package.__path__ = [str(PACKAGE)]
+    main(Path(sys.argv[1]).resolve(), sys.argv[2], "--this-cpu" in sys.argv)

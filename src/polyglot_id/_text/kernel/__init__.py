@@ -1,0 +1,1 @@
+"""The kernels that read text. Only a build imports them."""

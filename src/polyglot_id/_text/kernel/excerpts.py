@@ -1,0 +1,105 @@
+"""Parts spread evenly over the prose of a long text, from a string or from UTF-8 alike."""
+
+from __future__ import annotations
+
+from polyglot_id._native.compiler.entries import PythonObject
+from polyglot_id._native.compiler.intrinsics import (
+    address,
+    bytes_at,
+    call,
+    count_bits,
+    runtime,
+    select,
+)
+from polyglot_id._native.compiler.language import compiled_once, inlined, kernel
+from polyglot_id._native.memory import Bytes
+from polyglot_id._text.kernel.bytewise import SPACE, finder
+from polyglot_id._text.kernel.noise import tag_end
+from polyglot_id._text.kernel.packing import UTF8, string_storage, write_utf8
+from polyglot_id._text.kernel.scratch import BLOCK_BYTES, Packer
+from polyglot_id._text.kernel.utf8 import character_starts, count_characters, starts_character
+from polyglot_id._text.limits import EXCERPT_CHARACTERS, LONGEST_CLEANED
+
+_MOST_PARTS, _SHORTEST_PART = 32, 128
+_find_tag = finder(b"<")
+
+
+@inlined
+def _skip(text: Bytes, width: int, at: int, characters: int) -> int:
+    """The offset that lies some characters after `at`."""
+    if width != UTF8:
+        return at + width * characters
+    while at + BLOCK_BYTES <= len(text) and count_bits(character_starts(text, at)) <= characters:
+        at, characters = at + BLOCK_BYTES, characters - count_bits(character_starts(text, at))
+    while at < len(text) and characters >= starts_character(text[at]):
+        at, characters = at + 1, characters - starts_character(text[at])
+    return at
+
+
+@compiled_once
+def _spread(packer: Packer, text: Bytes, width: int, length: int, size: int, out: Bytes) -> Bytes:
+    """Parts of `size` characters in all, of a text of `length`. It is whole if it is no longer."""
+    count = min(_MOST_PARTS, max(size // _SHORTEST_PART, 2)) if length > size else 1
+    each = size // count - 1 if length > size else length
+    step = (length - each) // max(count - 1, 1)
+    written = end = passed = 0
+    for part in range(count):
+        first = select(part == count - 1, length - each, part * step)
+        start = _skip(text, width, end, first - passed)
+        end, passed = _skip(text, width, start, each), first + each
+        # Bytes that are not UTF-8 could be more than four to a character.
+        written = write_utf8(packer, text[start : min(end, start + 4 * each)], width, out, written)
+        out[written] = SPACE
+        written += 1
+    return out[: written - 1]
+
+
+@kernel
+def blank_tags(text: Bytes) -> int:
+    """Put a space for each character of tags, comments and scripts. Returns the new length."""
+    written = end = 0
+    for at in range(len(text)):
+        byte = text[at]
+        if byte == 0x3C and at >= end:
+            end = tag_end(text, at)
+        text[written] = SPACE if at < end else byte
+        written += at >= end or starts_character(byte)
+    return written
+
+
+@inlined
+def _squeeze(text: Bytes) -> Bytes:
+    written, was_space = 0, True
+    for at in range(len(text)):
+        text[written], is_space = max(text[at], SPACE), text[at] <= SPACE
+        written, was_space = written + (not (is_space & was_space)), is_space
+    return text[:written]
+
+
+@compiled_once
+def _excerpt(packer: Packer, text: Bytes, width: int, length: int, most: int) -> Bytes:
+    size = select(length > most, min(most, EXCERPT_CHARACTERS), most)
+    parts = _spread(packer, text, width, length, size, packer.utf8)
+    if length <= most or _find_tag(parts, 0) == len(parts):
+        return parts
+    room = 4 * min(length, LONGEST_CLEANED) + BLOCK_BYTES
+    whole = bytes_at(call(runtime().functions.PyMem_RawMalloc, room, 0, 0), room)
+    if address(whole):
+        prose = _spread(packer, text, width, length, LONGEST_CLEANED, whole)
+        prose = _squeeze(prose[: blank_tags(prose)])
+        parts = _spread(packer, prose, UTF8, count_characters(prose), size, packer.utf8)
+        call(runtime().functions.PyMem_RawFree, address(whole), 0, 0)
+    return parts
+
+
+@kernel
+def excerpt_string(packer: Packer, string: PythonObject, length: int, most: int) -> Bytes:
+    """A plain `str` of `length` characters or, if that is over `most`, parts of it."""
+    characters, width = string_storage(string)
+    width = select(width == UTF8, 1, width)  # ASCII needs no counting
+    return _excerpt(packer, characters, width, length, most)
+
+
+@kernel
+def excerpt_utf8(packer: Packer, text: Bytes, most: int) -> Bytes:
+    return _excerpt(packer, text, UTF8, count_characters(text), most)

@@ -1,0 +1,1 @@
+"""The kernels of the character models. Only a build imports them."""

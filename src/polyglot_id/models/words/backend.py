@@ -1,0 +1,99 @@
+"""The default model behind the backend interface."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Collection, Iterator
+from functools import cache
+from itertools import chain, starmap
+from pathlib import Path
+
+import numpy as np
+
+from polyglot_id._core.policy import Policy
+from polyglot_id._native import library
+from polyglot_id._text.batch import Batch
+from polyglot_id._text.limits import SPAN_CHARACTERS
+from polyglot_id.backend import ArrayBackend, Selector
+from polyglot_id.languages import UNDETERMINED
+from polyglot_id.models.words.bound_model import Binding
+from polyglot_id.models.words.format import Model
+from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Span
+from polyglot_id.weights import ModelSource, find_file
+
+BUNDLED = Path(__file__).parents[2] / "data" / "polyglot.safetensors"
+
+_BREAKS = ("\n", ". ", "。", " ")
+_new = tuple.__new__  # twice as quick as a named tuple's own
+_answers_in = struct.Struct("qd").iter_unpack  # `records.Answer`
+_spans_in = struct.Struct("3qd").iter_unpack  # `records.FoundSpan`
+
+
+@cache
+def _bundled_model() -> Model:
+    return Model.load(BUNDLED, shared=True)
+
+
+def _blocks(text: str) -> Iterator[tuple[int, str]]:
+    """Parts of a long text that the span kernel can hold, each with its offset."""
+    if "</" in text:
+        data = bytearray(text, "utf-8", "surrogatepass")
+        text = data[: library.blank_tags(data)].decode("utf-8", "surrogatepass")
+    start = 0
+    while len(text) - start > SPAN_CHARACTERS:
+        limit = start + SPAN_CHARACTERS
+        # Cut where it does least harm: at the end of a line, a sentence or a word.
+        breaks = (text.rfind(mark, limit - SPAN_CHARACTERS // 2, limit) for mark in _BREAKS)
+        end = next((place + 1 for place in breaks if place >= 0), limit)
+        yield start, text[start:end]
+        start = end
+    yield start, text[start:]
+
+
+class Polyglot(ArrayBackend):
+    """`model` is a file, folder or Hub repository that `polyglot-id train polyglot` made."""
+
+    def __init__(self, model: ModelSource | None = None, revision: str | None = None) -> None:
+        path = find_file(model, revision, bundled=BUNDLED)
+        self._model = _bundled_model() if model is None else Model.load(path)
+
+    @property
+    def languages(self) -> Collection[str]:
+        known = {label.language for script in self._model.scripts for label in script.labels}
+        return known - {UNDETERMINED}
+
+    def bind(self, policy: Policy, name: str) -> Selector:
+        return KernelSelector(Binding(self._model, policy, name))
+
+
+class KernelSelector(Selector):
+    def __init__(self, binding: Binding) -> None:
+        self._binding = binding
+        self._model = binding.address
+        self._answers = (*binding.labels, NO_LANGUAGE)
+        self._classify_one = library.classify_one
+
+    def select(self, batch: Batch, k: int) -> Detections:
+        labels, confidences = np.empty(len(batch) * k, np.int32), np.empty(len(batch) * k)
+        library.classify(self._model, *batch.utf8(), k, labels, confidences)
+        return Detections(self._binding.labels, labels, confidences)
+
+    def select_one(self, text: str) -> Detection:
+        label, confidence = self._classify_one(self._model, text)
+        return Detection(self._answers[label], confidence)
+
+    def rank_one(self, text: str, k: int) -> list[Detection]:
+        ranking = _answers_in(library.rank_one(self._model, text, k))
+        return [Detection(self._answers[label], confidence) for label, confidence in ranking]
+
+    def spans(self, text: str) -> list[Span]:
+        if len(text) <= SPAN_CHARACTERS:
+            return self._block_spans(0, text)
+        return list(chain.from_iterable(starmap(self._block_spans, _blocks(text))))
+
+    def _block_spans(self, offset: int, block: str) -> list[Span]:
+        spans: list[Span] = []
+        for start, end, label, sure in _spans_in(library.find_spans(self._model, block, offset)):
+            language, script, _ = self._answers[label]
+            spans.append(_new(Span, (start, end, language, script, sure)))
+        return spans

@@ -1,0 +1,100 @@
+"""A model and a user's policy, in the form that the kernels read."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyglot_id._core.policy import Policy
+from polyglot_id._native.memory import address_of, aligned_zeros, dtype_of, refer_to
+from polyglot_id._text import characters
+from polyglot_id.languages import UNDETERMINED
+from polyglot_id.models.words.familiarity import ENOUGH_WORDS
+from polyglot_id.models.words.format import GramTables, Model, Script
+from polyglot_id.models.words.layout import LANES, STEPS_PER_NAT, row_width
+from polyglot_id.models.words.records import ODDS_RANGE, BoundModel, Column
+from polyglot_id.models.words.rules import MAX_WORDS, NEVER, WORST_PRIOR
+from polyglot_id.results import NO_LABEL, Label
+
+
+class Binding:
+    """Owns a `BoundModel`, which lies at `address`, and all that it refers to."""
+
+    def __init__(self, model: Model, policy: Policy, backend: str, reads_all: bool = False) -> None:
+        self.labels: list[Label] = []
+        memory = aligned_zeros(1, dtype_of(BoundModel))
+        self._kept: list[object] = [model, memory]
+        self.address = address_of(memory)
+        bound, settings, counts = memory[0], model.settings, np.arange(MAX_WORDS + 1).clip(1)
+        bound["reads_all"], bound["characters"] = reads_all, refer_to(characters.TABLE)
+        bound["slopes"] = fractions(np.array(settings.spelling_slopes))
+        bound["familiarity"] = settings.familiarity
+        bound["damping"] = fractions(counts ** -float(settings.damping))
+        bound["lengths"] = np.log(counts.clip(max=ENOUGH_WORDS))
+        bound["odds"] = np.exp(-np.arange(-ODDS_RANGE, ODDS_RANGE) / STEPS_PER_NAT)
+        for script in model.scripts:
+            record = bound["scripts"][script.kind]
+            self._bind_labels(record, script, policy, backend)
+            if script.tables:
+                words, grams = script.tables
+                record["buckets"], record["rows"] = refer_to(words.buckets), refer_to(words.rows)
+                record["bucket_count"] = len(words.buckets)
+                bind_grams(record["grams"], grams)
+
+    def _bind_labels(self, record: Any, script: Script, policy: Policy, backend: str) -> None:
+        count, width = len(script.labels), row_width(len(script.labels))
+        languages, scripts, *stats = zip(*script.labels, strict=True)
+        columns = np.zeros(count, dtype_of(Column))
+        columns["prior"], columns["unseen"], columns["entropy"] = stats
+
+        exact = prior_costs(script, policy)
+        costs, blocked = np.full((2, width), NEVER, np.uint16)
+        costs[:count] = np.round(exact)
+        columns["rounding"] = np.exp((np.round(exact) - exact) / STEPS_PER_NAT)
+        blocked[:count] = np.where(permitted(script, policy), 0, NEVER)
+
+        _, columns["language"], siblings = np.unique(languages, False, True, True)
+        # Further behind than this, all of a language's labels together can't win.
+        near = np.where(siblings > 1, STEPS_PER_NAT * np.log(siblings) + 3, -NEVER)
+        columns["needs_listing"] = np.where(blocked[:count], NEVER, near[columns["language"]])
+
+        tags = list(zip(languages, scripts, strict=True))
+        named = [tag for tag in dict.fromkeys(tags) if tag[0] != UNDETERMINED]
+        index = {tag: number for number, tag in enumerate(named, len(self.labels))}
+        self.labels += [Label(*tag, backend) for tag in named]
+        columns["label"] = labels = [index.get(tag, NO_LABEL) for tag in tags]
+        columns["simplified"] = [
+            index.get((language, "Hans"), label) if form == "Hant" else label
+            for (language, form), label in zip(tags, labels, strict=True)
+        ]
+        self._kept += [columns, costs, blocked]
+        record["width"], record["columns"] = width, refer_to(columns)
+        record["prior_costs"], record["blocked"] = refer_to(costs), refer_to(blocked)
+
+
+def bind_grams(record: Any, grams: GramTables) -> None:
+    record["row_count"], record["width"] = grams.rows.shape
+    record["bucket_count"] = len(grams.buckets)
+    record["buckets"], record["rows"] = refer_to(grams.buckets), refer_to(grams.rows)
+    # Loading and training both leave a vector's worth of memory after the postings.
+    record["postings"] = address_of(grams.postings), len(grams.postings) + LANES
+
+
+def prior_costs(script: Script, policy: Policy) -> NDArray[np.float64]:
+    """Each label's prior and the user's odds, in steps behind the best."""
+    odds = [1 if x.language == UNDETERMINED else policy.odds(x.language) for x in script.labels]
+    log_odds = np.log(odds) + [label.prior for label in script.labels]
+    costs: NDArray[np.float64] = np.minimum((log_odds.max() - log_odds) * STEPS_PER_NAT, WORST_PRIOR)
+    return costs
+
+
+def permitted(script: Script, policy: Policy) -> NDArray[np.bool_]:
+    """The label for keyboard mashing competes under any policy."""
+    return np.array([x.language == UNDETERMINED or policy.permits(x.language) for x in script.labels])
+
+
+def fractions(values: NDArray[np.float64]) -> NDArray[np.uint16]:
+    """Numbers from 0 to 1, as they multiply costs: over 65536."""
+    return np.clip(values * 65536, 0, 65535).astype(np.uint16)

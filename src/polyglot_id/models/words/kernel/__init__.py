@@ -1,0 +1,1 @@
+"""The fast form of `reference.py`. Only a build imports it."""

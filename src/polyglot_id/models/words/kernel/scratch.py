@@ -1,0 +1,139 @@
+"""The memory that the default model works in."""
+
+from __future__ import annotations
+
+from polyglot_id._native.memory import (
+    Array,
+    Bytes,
+    Int16,
+    Int32,
+    Record,
+    Scratch,
+    UInt16,
+    UInt32,
+    area,
+)
+from polyglot_id._text.kernel.scratch import (
+    BLOCK_BYTES,
+    GROUP_TEXTS,
+    SAMPLE_BYTES,
+    Reader,
+    Text,
+)
+from polyglot_id._text.limits import MAX_LETTERS
+from polyglot_id.models.words.familiarity import Signals
+from polyglot_id.models.words.layout import LANES, MAX_WIDTH, ORDER
+from polyglot_id.models.words.records import Answer
+from polyglot_id.models.words.rules import MAX_WORDS
+
+# What a text needs next.
+(
+    TO_SAMPLE,  # split it, or a sample if it is long
+    TO_READ,  # split all of a long one
+    TO_LIST,  # list all its words
+    TO_SUM,  # add up their rows
+    TO_DECIDE,  # decide again, as more words are spelled
+    DONE,
+) = range(6)
+
+SPELLED_TOGETHER = 16
+POSTINGS_A_PASS = 2048
+_POSITIONS = SPELLED_TOGETHER * (MAX_LETTERS + 1)
+_LISTED = 2 * MAX_WORDS * GROUP_TEXTS  # a text's first passes list fewer than MAX_WORDS
+
+
+class Slot(Record):
+    """One text of a group, on its way to an answer."""
+
+    text: Text
+    whole: Bytes
+    step: int
+    if_in_doubt: int  # the step after a first pass that is not enough; DONE if this is none
+    kind: int  # the script being scored
+    first_listed: int  # its words among the `Lookups`
+    last_listed: int
+    spelled: int  # how many of the unknown ones are spelled out
+    surprises: int  # the sum over all its words
+    answer: Answer
+    total: float  # the odds of the labels in reach, against the best
+    doubt: float  # the odds that it is in no known language
+    signals: Signals
+    totals: Array[UInt16] = area(MAX_WIDTH)  # the sum of its words' costs
+    sample: Bytes = area(SAMPLE_BYTES + BLOCK_BYTES)
+
+
+class Lookups(Record):
+    """The words that a group looks up, as columns. Each pass over one prefetches for the next."""
+
+    listed: int
+    looked_up: int
+    words: Array[Int32] = area(_LISTED)  # in `Reader.words`
+    kinds: Array[Int32] = area(_LISTED)  # whose table to look in
+    tags: Array[UInt32] = area(_LISTED)  # and then the payloads that they find
+    buckets: Array[Array[UInt32]] = area(_LISTED)
+    rows: Array[Bytes] = area(_LISTED)
+    unknown_before: Array[Int32] = area(_LISTED + 1)
+    unknown: Array[Int32] = area(_LISTED)  # the words that have no row of their own
+
+
+class Position(Record):
+    """A letter of a word, or its end."""
+
+    keys: Array[int] = area(ORDER)  # of the n-grams that end here, shortest first
+    first_cost: Int32  # of its word, in `Speller.costs`
+    payload: Int32  # of its longest n-gram that has a row
+
+
+class Gram(Record):
+    position: Int32
+    order: Int32  # an index of `Position.keys`
+
+
+class PostingList(Record):
+    start: Int32  # among a script's postings
+    position: Int32
+
+
+class Speller(Scratch):
+    letters: Array[Int32] = area(SPELLED_TOGETHER * MAX_LETTERS)
+    bounds: Array[int] = area(SPELLED_TOGETHER + 1)  # of each word's letters
+    costs: Array[UInt16] = area(SPELLED_TOGETHER * MAX_WIDTH)
+    positions: Array[Position] = area(_POSITIONS)
+    rows: Array[Bytes] = area(_POSITIONS)
+    wanted: Array[Gram] = area(_POSITIONS)
+    tags: Array[UInt32] = area(_POSITIONS)
+    buckets: Array[Array[UInt32]] = area(_POSITIONS)
+    lists: Array[PostingList] = area(ORDER * _POSITIONS + 1)
+    places: Array[UInt16] = area(POSTINGS_A_PASS + LANES)  # in `costs`, for each posting
+    weights: Array[Int16] = area(POSTINGS_A_PASS + LANES)
+
+
+class Request(Record):
+    """A word to spell, and the costs that it adds to."""
+
+    word: int
+    totals: Array[UInt16]
+
+
+class Candidate(Record):
+    """A language in reach."""
+
+    column: int  # its likeliest
+    odds: float  # of that column
+    mass: float  # the odds of its columns that are within the margin
+    far_mass: float  # of all its columns
+
+
+class Work(Scratch):
+    request_count: int
+    candidate_count: int
+    pending: Array[int] = area(GROUP_TEXTS)  # the slots that are not done
+    costs: Array[UInt16] = area(MAX_WIDTH + LANES)  # of the text being decided, with the priors
+    candidates: Array[Candidate] = area(MAX_WIDTH)
+    ranking: Array[Answer] = area(2 * MAX_WIDTH)
+    slots: Array[Slot] = area(GROUP_TEXTS)
+    targets: Array[Array[UInt16]] = area(SPELLED_TOGETHER)  # of the words in `speller`
+    speller: Speller
+    requests: Array[Request] = area(MAX_WORDS * GROUP_TEXTS)
+    lookups: Lookups
+    reader: Reader

@@ -1,0 +1,1 @@
+"""Find where a text changes its language."""

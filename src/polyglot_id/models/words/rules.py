@@ -1,0 +1,25 @@
+"""The constants of answering, which the reference and the kernels share."""
+
+from polyglot_id.models.words.layout import STEPS_PER_NAT
+
+NEVER = 0xFFFF
+"""The cost of what is ruled out. Costs are 16 bits wide, and their sums stop here."""
+MAX_WORDS = 1024
+"""That are scored in one text; more could overflow the costs."""
+MARGIN = 6 * STEPS_PER_NAT
+"""Labels further behind the best than this hold too little probability to count."""
+WORST_PRIOR = 200 * STEPS_PER_NAT
+LEAST_DOUBT = 1e-4
+
+# Spans. A change costs less after a comma or the like than after a space, and least after the
+# end of a sentence. Scripts are costed in word weights, and labels in steps.
+SENTENCE_ENDS = ".!?\n。！？؟।…"
+SCRIPT_SWITCH = (32, 16, 12)
+# Labels are searched for warily, to find the languages, and then readily among those alone.
+WARY_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (7.25, 6.0, 3.0))
+READY_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (2.5, 1.5, 0.5))
+IGNORED_COST = STEPS_PER_NAT // 4  # small differences would add up between close languages
+# The most that a word can cost rises with its TEXT_SHARE: "the" marks a change, a name does not.
+NAME_COST, COST_A_SHARE = 2 * STEPS_PER_NAT, 4
+READY_SHARE = 24  # for every word, once the languages are known
+FEW_WORDS = 8  # a span this short keeps the label that its surroundings gave it

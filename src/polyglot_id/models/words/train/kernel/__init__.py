@@ -1,0 +1,1 @@
+"""The kernels of training. Only a build imports them."""
