@@ -21,9 +21,16 @@ EVERYTHING = "".join(map(chr, range(c.LAST_CODE)))
 VOWEL_POINTS = r"\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7" + (
     r"\u0610-\u061a\u0640\u064b-\u0652\u0670\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed"
 )
+STRIKES = r"\u0336\u0337"  # through a letter
 STYLED_LETTER = regex.compile(
     r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE (?:CIRCLED|SQUARED) LATIN CAPITAL LETTER) ([A-Z])"
 )
+SPACING_ACCENTS = dict(zip("¨ˆ˜ˇ˘˚˝", "\u0308\u0302\u0303\u030c\u0306\u030a\u030b", strict=True))
+# Letters that look the same as Latin ones in common type.
+TWINS = {
+    c.CYRILLIC: ("aceijopsxyəɵABCEHIJKMOPSTXYƏƟë", "асеіјорѕхуәөАВСЕНІЈКМОРЅТХУӘӨё"),
+    c.GREEK: ("ovóABEHIKMNOPTXYZ", "ονόΑΒΕΗΙΚΜΝΟΡΤΧΥΖ"),
+}
 
 
 def matching(members: str) -> list[int]:
@@ -43,9 +50,12 @@ def classify() -> tuple[np.ndarray, list[str]]:
     kinds[matching(r"\p{sc=Zinh}&&\p{M}")] = c.ACCENT
     kinds[matching(r"\u0653-\u065f")] = names.index("Arab")
     kinds[matching(r"\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}")] = c.CONTROL
-    kinds[matching(r"\p{Default_Ignorable_Code_Point}" + VOWEL_POINTS)] = c.INVISIBLE
+    kinds[matching(r"\p{Default_Ignorable_Code_Point}" + VOWEL_POINTS + STRIKES)] = c.INVISIBLE
     kinds[list(map(ord, "'`´‘’ʻʼʹ"))] = c.APOSTROPHE
-    kinds[c.LAST_CODE] = c.CONTROL
+    symbols = matching(r"[[\p{Sm}\p{So}\p{Sk}\p{Pc}•︵︶﹏]&&[\xa0-\uffff]]--[\p{Emoji}～]")
+    kinds[symbols] = np.where(kinds[symbols] == c.SEPARATOR, c.SYMBOL, kinds[symbols])
+    kinds[list(map(ord, SPACING_ACCENTS))] = c.SPACING_ACCENT
+    kinds[0x7F], kinds[c.LAST_CODE] = c.INVISIBLE, c.CONTROL
     return kinds, names
 
 
@@ -61,7 +71,7 @@ def plain_spelling(character: str, kinds: np.ndarray) -> str:
         # Case is folded in place, which İ can't be: its lower case is shorter.
         return ("I" if character == "İ" else lower(plain)) + plain[1:]
     is_letter = unicodedata.category(character)[0] in "LM"
-    if plain == character or kinds[ord(character)] in (c.APOSTROPHE, c.INVISIBLE):
+    if plain == character or kinds[ord(character)] in (c.APOSTROPHE, c.INVISIBLE, c.SPACING_ACCENT):
         return character
     if not is_letter and not (len(plain) == 1 and kinds[ord(plain)] == c.LATIN):
         return character  # a symbol such as ™ is no word
@@ -116,7 +126,9 @@ def main() -> None:
         if (plain := plain_spelling(character, kinds)) != character:
             kinds[code], table[code] = c.VARIANT, len(spellings)
             spellings += [*map(ord, plain), 0]
-        elif kinds[code] >= c.ACCENT:
+        elif character in SPACING_ACCENTS:
+            table[code] = ord(SPACING_ACCENTS[character])
+        elif kinds[code] >= c.LATIN or kinds[code] == c.ACCENT:
             table[code] = ord(lower(character)) | c.CHANGES_CASE * (lower(character) != character)
         elif kinds[code] == c.APOSTROPHE:
             table[code] = ord("'")
@@ -131,6 +143,9 @@ def main() -> None:
     pairs = compositions(kinds)
     table[[first for first, _ in pairs]] |= c.COMPOSES_FIRST
     table[[second for _, second in pairs]] |= c.COMPOSES_SECOND
+    for script, letters in TWINS.items():
+        for latin, other in zip(*(map(ord, each) for each in letters), strict=True):
+            pairs[script, latin], pairs[c.LATIN, other] = other, latin
     write_map(table, c.COMPOSITIONS, pairs)
     entities = {
         tuple(name[:-1].encode()): ord(value[0])

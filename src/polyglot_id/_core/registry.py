@@ -57,7 +57,9 @@ def _wrapped(name: str, factory: str, summary: str, *requires: str, install: str
 
 
 _BUILT_IN = {
-    DEFAULT_BACKEND: Entry("polyglot_id.models.words.backend:Polyglot", "The default model: 263 languages"),
+    DEFAULT_BACKEND: Entry(
+        "polyglot_id.models.words.backend:Polyglot", "The default model: 263 languages"
+    ),
     "charcnn": Entry(
         "polyglot_id.models.characters.charcnn:CharCNN",
         "Character CNN: 21 languages, or train your own",

@@ -19,7 +19,9 @@ class Platform(NamedTuple):
     @classmethod
     def parse(cls, name: str) -> Platform:
         """From a name as `sysconfig` or a wheel's tag gives it, such as `win-amd64`."""
-        system = {"mac": "macos", "win": "windows"}.get(name[:3], "linux" if "linux" in name else "")
+        system = {"mac": "macos", "win": "windows"}.get(
+            name[:3], "linux" if "linux" in name else ""
+        )
         if system and name.endswith(("x86_64", "amd64")):
             return cls(system, "x86_64")
         if system and name.endswith(("aarch64", "arm64")):

@@ -27,6 +27,8 @@ APOSTROPHE = 2
 INVISIBLE = 3  # also vowel points, which most writers leave out
 VARIANT = 4  # a styled letter or ligature; the entry points to its plain spelling
 ACCENT = 5
+SPACING_ACCENT = 6  # such as ¨; the entry has its combining form
+SYMBOL = 7  # a separator that emoticons are drawn with
 # The kind of a letter is its script. The table's metadata names the rest.
 LATIN, HAN, KANA, HANGUL, GREEK, THAI, LAO, KHMER, MYANMAR = range(8, 17)
 FIXED_SCRIPTS = ("Latn", "Hani", "Kana", "Hang", "Grek", "Thai", "Laoo", "Khmr", "Mymr")
@@ -38,7 +40,7 @@ WORD_WEIGHT = 16
 # The table is one int32 array of four parts, at these offsets.
 LAST_CODE = 0x33480  # the entry for every later code point, none of which is a letter
 SPELLINGS = LAST_CODE + 1  # zero-ended runs of code points
-COMPOSITIONS = SPELLINGS + 0x4000  # (key, code point) pairs, open addressing
+COMPOSITIONS = SPELLINGS + 0x4000  # (key, code point) pairs, open addressing; twins too
 ENTITIES = COMPOSITIONS + 0x10000  # likewise
 MAP_SLOTS = 0x8000
 TABLE_SIZE = ENTITIES + 2 * MAP_SLOTS
@@ -48,6 +50,7 @@ with safe_open(TABLE_PATH, "numpy") as _file:
     TABLE: NDArray[np.int32] = _file.get_tensor("table")
     SCRIPT_NAMES = tuple(_file.metadata()["scripts"].split(","))
     """The ISO 15924 code of each kind; empty for kinds that are not letters."""
+CYRILLIC = SCRIPT_NAMES.index("Cyrl")
 
 
 def map_key(key: int, code: int) -> int:
@@ -64,8 +67,21 @@ def plain_forms(lowercase: bool) -> NDArray[np.int32]:
     """For each code point below LAST_CODE, the one that stands for it. White space is a space."""
     codes, entries = np.arange(LAST_CODE, dtype=np.int32), TABLE[:LAST_CODE]
     kinds, forms = entries >> KIND_SHIFT, entries & LETTER_MASK
-    plain = np.where((kinds < APOSTROPHE) & (forms > 0), forms, codes)
+    plain = np.where(((kinds < APOSTROPHE) | (kinds == SYMBOL)) & (forms > 0), forms, codes)
     variants = np.flatnonzero(kinds == VARIANT)
     single = variants[TABLE[SPELLINGS + forms[variants] + 1] == 0]
     plain[single] = TABLE[SPELLINGS + forms[single]]
-    return np.where(kinds[plain] >= ACCENT, forms[plain], plain) if lowercase else plain
+    return np.where(kinds[plain] >= LATIN, forms[plain], plain) if lowercase else plain
+
+
+def word_weight(script: int, size: int) -> int:
+    """How much of a text a word of `size` bytes makes up, where an ordinary one is WORD_WEIGHT."""
+    if script == HAN:
+        return 10 if size <= 4 else 0  # a pair is counted in its characters
+    if script == HANGUL:
+        return 11 * size // 3
+    if THAI <= script <= MYANMAR:  # written without spaces
+        return 4 * size // 3
+    if size <= 1 + (script != LATIN):  # one letter is more often a symbol than a word
+        return 1 if script == GREEK else 6
+    return WORD_WEIGHT

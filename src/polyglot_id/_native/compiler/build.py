@@ -41,7 +41,9 @@ def kernel_code() -> tuple[str, list[str]]:
     shared = re.compile("|".join(f"{len(name)}{name}B" for name in COMPILED_ONCE))
 
     def mark(header: re.Match[str]) -> str:
-        return f"{header[1]} {'noinline' if shared.search(header[1]) else 'alwaysinline'} nounwind {{"
+        return (
+            f"{header[1]} {'noinline' if shared.search(header[1]) else 'alwaysinline'} nounwind {{"
+        )
 
     return re.sub(r"^(define .*\))[^)]*\{$", mark, str(whole), flags=re.M), list(KERNELS)
 

@@ -175,7 +175,9 @@ def compile_entry(function: Callable[..., Any], holds_gil: bool, scratch_size: i
         source, count = f"given[{count}]", count + 1
         if element := element_of(kind):
             names[f"open_{name}"] = array_at(element)
-            source = f"open_{name}(*_borrow_buffer(borrowed, {source}, {dtype_of(element).itemsize}))"
+            source = (
+                f"open_{name}(*_borrow_buffer(borrowed, {source}, {dtype_of(element).itemsize}))"
+            )
         elif is_record(kind):
             names[f"open_{name}"], source = _record_at(kind), f"_int_from({source})"
             if issubclass(kind, Scratch):

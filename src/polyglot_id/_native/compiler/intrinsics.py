@@ -156,6 +156,23 @@ def exp(power: float) -> float:
     return (1 + x + square * (1 / 2 + x * (1 / 6)) + square * square * high) * _power_of_two(whole)
 
 
+@inlined
+def log(number: float) -> float:
+    """Likewise, for a number above 0."""
+    twos = (float_bits(number * 1.4142135623730951) >> 52) - 1023
+    rest = number * _power_of_two(-twos)
+    x = (rest - 1) / (rest + 1)
+    square = x * x
+    series = 1 + square * (1 / 3 + square * (1 / 5 + square * (1 / 7 + square * (1 / 9))))
+    return twos * 0.6931471805599453 + 2 * x * series
+
+
+@operation
+def is_either(code: Code, value: int, first: int, second: int) -> bool:
+    """`value in (first, second)`, which Numba would compile as a loop that can raise."""
+    return code.or_(code.icmp_signed("==", value, first), code.icmp_signed("==", value, second))
+
+
 def is_among(members: Iterable[int]) -> Callable[[int], bool]:
     """An operation that tells whether a number is one of `members`."""
     constants = [I64(member) for member in members]

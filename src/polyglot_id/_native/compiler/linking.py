@@ -74,6 +74,8 @@ def write_library(
     options.loop_unrolling = options.loop_vectorization = options.slp_vectorization = False
     passes = llvm.create_pass_builder(machine, options)
     passes.getModulePassManager().run(module, passes)
+    if any(symbol.name.startswith("numba_") for symbol in module.functions):
+        raise TypeError("A kernel can raise. Look for a tuple that is indexed or searched.")
     with TemporaryDirectory() as folder:
         compiled = Path(folder) / "kernels.o"
         compiled.write_bytes(machine.emit_object(module))

@@ -18,13 +18,15 @@ from polyglot_id._text.characters import (
     CHANGES_CASE,
     COMPOSES_SECOND,
     CONTROL,
+    CYRILLIC,
+    GREEK,
     HAN,
     INVISIBLE,
     KANA,
     KIND_SHIFT,
     LATIN,
     LETTER_MASK,
-    VARIANT,
+    SYMBOL,
 )
 from polyglot_id._text.kernel.bytewise import (
     Block,
@@ -39,16 +41,17 @@ from polyglot_id._text.kernel.bytewise import (
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES, Marks, Reader
 from polyglot_id._text.kernel.utf8 import character_starts, entry_of, read_code, write_code
 
-# Each of these may be part of a link, a tag or code: anywhere, before a letter, or after one.
-_markup = among(b"@#_\\={}<&/")
+_structure = among(b"<{=\\`$\n")
+_percents, _spaces = among(b"%"), among(b" ")
+# Each of these may be part of a link, an emoticon or code: anywhere, before a letter, or after one.
+_markup = among(b"@#_\\={}&/^\x7f")
 _joiners = among(b".:")
 _brackets = among(b"(")
-_deletes = among(b"\x7f")
 _apostrophes = among(b"'`")
 _latin_kinds = among(bytes([LATIN, ACCENT]))
 _apostrophe_kinds = among(bytes([APOSTROPHE]))
 _lone_kinds = among(bytes([HAN, KANA]))
-_rewritten_kinds = among(bytes([INVISIBLE, VARIANT, ACCENT]))
+_twinned_kinds = among(bytes([CYRILLIC, GREEK]))
 
 
 @inlined
@@ -117,6 +120,7 @@ def mark_blocks(reader: Reader, start: int, end: int) -> None:
     """
     folded = reader.folded
     was_latin = was_other = was_letters = was_joiners = was_digits = was_doubled = 0
+    was_twinned = was_percents = was_spaces = was_high = was_lone = was_two = 0
     while start < end:
         block, kinds = block_at(folded, start), block_at(reader.kinds, start)
         letters, high = between(block, 0x61, 0x7A), between(block, 0x80, 0xFF)
@@ -139,7 +143,20 @@ def mark_blocks(reader: Reader, start: int, end: int) -> None:
         tripled = _same_as_earlier(folded, start, 2) & _same_as_earlier(folded, start, 4)
         tripled |= _same_as_earlier(folded, start, 3) & _same_as_earlier(folded, start, 6)
         last_bytes = (latin | other) & character_starts(folded, start + 1)
-        marks.suspects |= suspects | high & (_rewritten_kinds(kinds) | tripled & last_bytes)
+        twinned = high & _twinned_kinds(kinds)
+        suspects |= twinned & after_latin | latin & shifted(twinned, was_twinned, 1)
+        suspects |= high & (between(kinds, INVISIBLE, SYMBOL) | tripled & last_bytes)
+        marks.suspects |= suspects
+
+        percents, spaces = _percents(block), _spaces(block)
+        marks.structure = _structure(block) | letters & shifted(percents, was_percents, 1)
+        # A space after a letter of one or two bytes, which follows a space; and three of those.
+        lone = shifted(spaces, was_spaces, 2) & after_latin
+        lone = spaces & (lone | shifted(spaces, was_spaces, 3) & shifted(high, was_high, 1))
+        two = lone & (shifted(lone, was_lone, 2) | shifted(lone, was_lone, 3))
+        marks.spaced = two & (shifted(two, was_two, 2) | shifted(two, was_two, 3))
+        was_twinned, was_percents, was_spaces, was_high = twinned, percents, spaces, high
+        was_lone, was_two = lone, two
         was_latin, was_other, was_letters = latin, other, letters
         was_joiners, was_digits, was_doubled = joiners, digits, doubled
         start += BLOCK_BYTES
@@ -151,4 +168,4 @@ def suspect_controls(reader: Reader, start: int, end: int) -> None:
     for at in range(start, end, BLOCK_BYTES):
         block, kinds = block_at(reader.folded, at), block_at(reader.kinds, at)
         wide = between(block, 0x80, 0xFF) & between(kinds, CONTROL, CONTROL)
-        marks_at(reader, at).suspects |= between(block, 0, 0x1F) | _deletes(block) | wide
+        marks_at(reader, at).suspects |= between(block, 0, 0x1F) | wide

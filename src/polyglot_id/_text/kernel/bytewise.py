@@ -8,7 +8,7 @@ from functools import reduce
 
 from llvmlite import ir
 
-from polyglot_id._native.compiler.intrinsics import lowest_bit
+from polyglot_id._native.compiler.intrinsics import is_among, lowest_bit
 from polyglot_id._native.compiler.language import inlined, operation
 from polyglot_id._native.compiler.lowering import I8, Code, Vector
 from polyglot_id._native.memory import Bytes
@@ -52,7 +52,9 @@ def alike(code: Code, left: Block, right: Block) -> int:
 def lower_ascii(code: Code, block: Block) -> Block:
     from_a = code.sub(block, code.repeat(ord("A"), Block.lanes))
     is_capital = code.icmp_unsigned("<", from_a, code.repeat(26, Block.lanes))
-    return code.or_(block, code.select(is_capital, code.repeat(0x20, Block.lanes), Block.lanes(None)))
+    return code.or_(
+        block, code.select(is_capital, code.repeat(0x20, Block.lanes), Block.lanes(None))
+    )
 
 
 def among(members: bytes) -> Callable[[Block], int]:
@@ -68,7 +70,7 @@ def among(members: bytes) -> Callable[[Block], int]:
 
 def finder(members: bytes) -> Callable[[Bytes, int], int]:
     """A function that gives the next place of one of `members` in a text, or else its length."""
-    test = among(members)
+    test, is_member = among(members), is_among(members)
 
     @inlined
     def find(text: Bytes, at: int) -> int:
@@ -77,7 +79,10 @@ def finder(members: bytes) -> Callable[[Bytes, int], int]:
             if found:
                 return at + lowest_bit(found)
             at += BLOCK_BYTES
-        while at < len(text) and not test(block_of(text[at])):
+        if at < len(text) and len(text) >= BLOCK_BYTES:  # the last block, less what was seen
+            found = test(block_at(text, len(text) - BLOCK_BYTES)) >> at + BLOCK_BYTES - len(text)
+            return min(at + lowest_bit(found), len(text))
+        while at < len(text) and not is_member(text[at]):
             at += 1
         return min(at, len(text))
 

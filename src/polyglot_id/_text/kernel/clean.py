@@ -10,7 +10,7 @@ from polyglot_id._text.characters import LATIN, TRADITIONAL
 from polyglot_id._text.kernel.packing import string_utf8
 from polyglot_id._text.kernel.reader import read_text
 from polyglot_id._text.kernel.scratch import Packer, Reader
-from polyglot_id._text.kernel.scripts import han_form, main_script, mixes_scripts, word_weight
+from polyglot_id._text.kernel.scripts import han_form, main_script, mixes_scripts, weight_of
 
 _NEWLINE = ord("\n")
 
@@ -24,16 +24,16 @@ def _clean_text(reader: Reader, table: Array[Int32], source: Bytes) -> int:
     latin = 0
     for number in range(text.first, text.last):
         if reader.words[number].script == LATIN:
-            latin += word_weight(reader.words[number])
+            latin += weight_of(reader.words[number])
     return main_script(reader, text, latin // 2)
 
 
 @kernel_with_gil
 def clean_one(reader: Reader, table: Array[Int32], string: PythonObject) -> tuple[int, int, Bytes]:
-    """A text's script, whether it needed scrubbing, and if so its scrubbed form."""
+    """A text's script, whether cleaning changed it, and if so to what."""
     script = _clean_text(reader, table, string_utf8(reader.packer, string))
     text = reader.text
-    return script, text.is_scrubbed, text.source[: len(text.source) * text.is_scrubbed]
+    return script, text.is_changed, text.source[: len(text.source) * text.is_changed]
 
 
 @kernel
@@ -48,11 +48,11 @@ def clean(
     scripts: Bytes,
     kept: Bytes,
 ) -> None:
-    """Find each text's script. Write those that are `kept` or scrubbed to `out`, a line each."""
+    """Find each text's script. Write those that are `kept` or changed to `out`, a line each."""
     written = 0
     for row in range(len(starts)):
         scripts[row] = _clean_text(reader, table, data[starts[row] : ends[row]])
-        kept[row] |= reader.text.is_scrubbed
+        kept[row] |= reader.text.is_changed
         if kept[row]:
             written = copy(out, written, reader.text.source) + 1
             out[written - 1] = _NEWLINE

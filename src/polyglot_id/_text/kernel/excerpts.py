@@ -13,15 +13,18 @@ from polyglot_id._native.compiler.intrinsics import (
 )
 from polyglot_id._native.compiler.language import compiled_once, inlined, kernel
 from polyglot_id._native.memory import Bytes
-from polyglot_id._text.kernel.bytewise import SPACE, finder
-from polyglot_id._text.kernel.noise import tag_end
+from polyglot_id._text.kernel.ascii import DELETED
+from polyglot_id._text.kernel.bytewise import SPACE, among, between, block_at
 from polyglot_id._text.kernel.packing import UTF8, string_storage, write_utf8
+from polyglot_id._text.kernel.prose.choose import leave_prose, skip_spaces
+from polyglot_id._text.kernel.prose.markup import blank_markup
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES, Packer
 from polyglot_id._text.kernel.utf8 import character_starts, count_characters, starts_character
 from polyglot_id._text.limits import EXCERPT_CHARACTERS, LONGEST_CLEANED
 
 _MOST_PARTS, _SHORTEST_PART = 32, 128
-_find_tag = finder(b"<")
+_noise_signs, _FEWEST_SIGNS = among(b"<{=`\\"), 3
+_LONGEST_RUN = 48
 
 
 @inlined
@@ -54,42 +57,66 @@ def _spread(packer: Packer, text: Bytes, width: int, length: int, size: int, out
     return out[: written - 1]
 
 
-@kernel
-def blank_tags(text: Bytes) -> int:
-    """Put a space for each character of tags, comments and scripts. Returns the new length."""
-    written = end = 0
-    for at in range(len(text)):
-        byte = text[at]
-        if byte == 0x3C and at >= end:
-            end = tag_end(text, at)
-        text[written] = SPACE if at < end else byte
-        written += at >= end or starts_character(byte)
-    return written
+@inlined
+def _shows_noise(parts: Bytes) -> bool:
+    """Whether they have signs of markup or code, or a block of ASCII with no space in it."""
+    signs = 0
+    for at in range(0, len(parts) - BLOCK_BYTES + 1, BLOCK_BYTES):
+        block = block_at(parts, at)
+        signs += count_bits(_noise_signs(block)) + _FEWEST_SIGNS * (
+            between(block, 0x21, 0x7E) == -1
+        )
+    return signs >= _FEWEST_SIGNS
 
 
 @inlined
 def _squeeze(text: Bytes) -> Bytes:
-    written, was_space = 0, True
-    for at in range(len(text)):
-        text[written], is_space = max(text[at], SPACE), text[at] <= SPACE
-        written, was_space = written + (not (is_space & was_space)), is_space
-    return text[:written]
+    """Cut each gap to one byte, and drop each run of ASCII that is too long to be a word."""
+    at = written = run = 0
+    while at < len(text):
+        byte, at = text[at], at + 1
+        if SPACE < byte < DELETED:
+            run += 1
+        else:
+            written, run = written - select(run >= _LONGEST_RUN, run, 0), 0
+        if byte <= SPACE and (written == 0 or text[written - 1] <= SPACE):
+            written, at = max(written - 1, 0), skip_spaces(text, at)
+            byte = min(byte, text[written])  # a line break says more than a space
+        text[written] = byte
+        written += 1
+    return text[: written - select(run >= _LONGEST_RUN, run, 0)]
 
 
 @compiled_once
 def _excerpt(packer: Packer, text: Bytes, width: int, length: int, most: int) -> Bytes:
     size = select(length > most, min(most, EXCERPT_CHARACTERS), most)
     parts = _spread(packer, text, width, length, size, packer.utf8)
-    if length <= most or _find_tag(parts, 0) == len(parts):
+    if length <= most or not _shows_noise(parts):
         return parts
-    room = 4 * min(length, LONGEST_CLEANED) + BLOCK_BYTES
-    whole = bytes_at(call(runtime().functions.PyMem_RawMalloc, room, 0, 0), room)
+    python, room = runtime().functions, 4 * min(length, LONGEST_CLEANED) + BLOCK_BYTES
+    whole = bytes_at(call(python.PyMem_RawMalloc, room, 0, 0), room)
     if address(whole):
         prose = _spread(packer, text, width, length, LONGEST_CLEANED, whole)
-        prose = _squeeze(prose[: blank_tags(prose)])
+        if not leave_prose(prose, False):
+            leave_prose(_spread(packer, text, width, length, LONGEST_CLEANED, whole), True)
+        prose = _squeeze(prose)
         parts = _spread(packer, prose, UTF8, count_characters(prose), size, packer.utf8)
-        call(runtime().functions.PyMem_RawFree, address(whole), 0, 0)
+        call(python.PyMem_RawFree, address(whole), 0, 0)
     return parts
+
+
+@kernel
+def blank_long_markup(source: Bytes, text: Bytes) -> int:
+    """Make `text`, a copy of `source`, have a space for each character of markup or fenced code.
+
+    Returns its new length. A part of a long text could not tell that it lies inside those.
+    """
+    blank_markup(text, False)
+    written = 0
+    for at in range(len(text)):
+        text[written] = text[at]
+        written += starts_character(source[at]) or text[at] != SPACE
+    return written
 
 
 @kernel

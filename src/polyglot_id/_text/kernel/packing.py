@@ -62,7 +62,9 @@ def _encode_lanes(code: Code, source: Bytes, at: int, width: int, spill: Array[i
     """
     vector, pairs = ir.VectorType(I32, _LANES), ir.VectorType(I64, _LANES // 2)
     start = code.place(source, 1, at, 2 * _LANES)
-    narrow, wide = (code.zext(code.read(start, ir.VectorType(u, _LANES)), vector) for u in (I8, I16))
+    narrow, wide = (
+        code.zext(code.read(start, ir.VectorType(u, _LANES)), vector) for u in (I8, I16)
+    )
     points = code.select(code.icmp_signed("==", width, I64(1)), narrow, wide)
 
     def field(values: Any, shift: int, mask: int) -> Any:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from polyglot_id._native.compiler.intrinsics import copy, lowest_bit
+from polyglot_id._native.compiler.intrinsics import bits_below, copy, lowest_bit, select
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Array, Bytes, Int32
 from polyglot_id._text.kernel.blocks import marks_at, suspect_controls
-from polyglot_id._text.kernel.bytewise import SPACE, block_of, store_block
+from polyglot_id._text.kernel.bytewise import SPACE, alike, block_at, block_of, store_block
+from polyglot_id._text.kernel.prose.choose import leave_prose
+from polyglot_id._text.kernel.prose.repairs import close_up_letters
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES, Reader, Text
 from polyglot_id._text.kernel.scrub import scrub
 from polyglot_id._text.kernel.words import split_words, word_after
@@ -31,7 +33,8 @@ def bounded(text: Bytes) -> Bytes:
 @inlined
 def add_text(reader: Reader, text: Text, source: Bytes) -> None:
     """Copy a text in. Splitting several at once is much quicker if they are short."""
-    text.source, text.is_scrubbed, text.offset = source, False, reader.bytes_added
+    text.source, text.offset = source, reader.bytes_added
+    text.is_changed = text.is_scrubbed = False
     end = copy(reader.folded, reader.bytes_added, source)
     store_block(reader.folded, end, block_of(SPACE))
     reader.bytes_added = end + _GAP
@@ -49,7 +52,52 @@ def _next_suspect(reader: Reader, text: Text, at: int) -> int:
     return min(base + lowest_bit(suspects), end) - text.offset
 
 
-@compiled_once
+@inlined
+def _signs(reader: Reader, text: Text) -> tuple[int, int, int]:
+    """A text's marks of suspects, structure and spaced letters, each joined over its blocks."""
+    base, end = text.offset & -BLOCK_BYTES, text.offset + len(text.source)
+    inside, suspects, structure, spaced = -1 << (text.offset & 63), 0, 0, 0
+    while base <= end:
+        marks = marks_at(reader, base)
+        inside = select(base + BLOCK_BYTES > end, bits_below(inside, end), inside)
+        suspects, structure = (
+            suspects | marks.suspects & inside,
+            structure | marks.structure & inside,
+        )
+        spaced, inside, base = spaced | marks.spaced & inside, -1, base + BLOCK_BYTES
+    return suspects, structure, spaced
+
+
+@inlined
+def _replace_text(reader: Reader, text: Text, source: Bytes) -> None:
+    add_text(reader, text, source)
+    split_words(reader)
+    text.is_changed = True
+
+
+@inlined
+def _differs(left: Bytes, right: Bytes) -> bool:
+    at = 0
+    while at + BLOCK_BYTES <= len(left) and alike(block_at(left, at), block_at(right, at)) == -1:
+        at += BLOCK_BYTES
+    while at < len(left) and left[at] == right[at]:
+        at += 1
+    return at < len(left)
+
+
+@inlined
+def _keep_prose(reader: Reader, text: Text, is_spaced: bool) -> None:
+    prose = reader.prose[: copy(reader.prose, 0, text.source)]
+    if not leave_prose(prose, False):
+        copy(prose, 0, text.source)
+        leave_prose(prose, True)
+    if is_spaced:
+        close_up_letters(reader.table, prose)
+    if _differs(prose, text.source):
+        _replace_text(reader, text, prose)
+
+
+@inlined
 def _scrub_suspects(reader: Reader, text: Text, traced: bool) -> None:
     """Put a text's scrubbed form in its place. Tokens with no suspect byte are just copied."""
     source, at, written = text.source, 0, 0
@@ -61,19 +109,30 @@ def _scrub_suspects(reader: Reader, text: Text, traced: bool) -> None:
             start, suspect = 0, len(source)
         written = copy(reader.scrubbed, written, source[at:start])
         at, written = scrub(reader, source, start, suspect, written, traced)
-    add_text(reader, text, reader.scrubbed[:written])
+    _replace_text(reader, text, reader.scrubbed[:written])
     text.is_scrubbed = True
-    split_words(reader)
+
+
+@compiled_once
+def _clean(reader: Reader, text: Text, controls: bool, traced: bool) -> None:
+    _, structure, spaced = _signs(reader, text)
+    if structure | spaced:
+        _keep_prose(reader, text, spaced != 0)
+    if controls:
+        suspect_controls(reader, text.offset, text.offset + len(text.source))
+    if _next_suspect(reader, text, 0) < len(text.source):
+        _scrub_suspects(reader, text, traced)
 
 
 @inlined
-def find_words(reader: Reader, text: Text, traced: bool) -> None:
-    """Note the words of a text that is split or, if it needs it, those of its scrubbed form.
+def find_words(reader: Reader, text: Text, controls: bool, traced: bool) -> None:
+    """Note the words of a text that is split, after cleaning it if it needs that.
 
-    With `traced`, scrubbing fills `reader.origins`.
+    With `controls`, those are scrubbed too. With `traced`, scrubbing fills `reader.origins`.
     """
-    if _next_suspect(reader, text, 0) < len(text.source):
-        _scrub_suspects(reader, text, traced)
+    suspects, structure, spaced = _signs(reader, text)
+    if suspects | structure | spaced | controls:
+        _clean(reader, text, controls, traced)
     text.first = word_after(reader, text.offset)
     text.last = word_after(reader, text.offset + len(text.source) + _GAP - 1)
 
@@ -82,12 +141,9 @@ def find_words(reader: Reader, text: Text, traced: bool) -> None:
 def read_text(
     reader: Reader, table: Array[Int32], source: Bytes, controls: bool, traced: bool
 ) -> Text:
-    """Start afresh, and read one text. With `controls`, those are scrubbed too."""
-    text = reader.text
+    """Start afresh, and read one text."""
     start_reading(reader, table)
-    add_text(reader, text, bounded(source))
+    add_text(reader, reader.text, bounded(source))
     split_words(reader)
-    if controls:
-        suspect_controls(reader, text.offset, text.offset + len(text.source))
-    find_words(reader, text, traced)
-    return text
+    find_words(reader, reader.text, controls, traced)
+    return reader.text

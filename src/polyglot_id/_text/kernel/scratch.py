@@ -13,9 +13,9 @@ MAX_SCRUBBED = GROWTH * MAX_BYTES
 GROUP_TEXTS, GROUP_BYTES = 32, 1 << 15
 SAMPLE_BYTES = 1024
 
-# Each text may be there as a sample and whole, each of those raw and scrubbed, and all padded.
+# Each text may be there as a sample and whole: each raw, as prose and scrubbed, and all padded.
 _PADDING = 4 * BLOCK_BYTES
-_CAPACITY = (1 + GROWTH) * (GROUP_BYTES + MAX_BYTES + (SAMPLE_BYTES + _PADDING) * GROUP_TEXTS)
+_CAPACITY = (2 + GROWTH) * (GROUP_BYTES + MAX_BYTES + (SAMPLE_BYTES + _PADDING) * GROUP_TEXTS)
 
 
 class Marks(Record):
@@ -26,6 +26,8 @@ class Marks(Record):
     after_other: int  # the byte after a letter that is not Latin
     apostrophes: int
     suspects: int  # what may need scrubbing
+    structure: int  # what may belong to markup, an escape or lines of code
+    spaced: int  # the last of several letters that stand apart
     pair_ends: int  # ends of a Han pair, as well as of its second character
     first_word: int  # of those that end in this block
 
@@ -41,8 +43,9 @@ class Word(Record):
 
 
 class Text(Record):
-    source: Bytes  # `Reader.scrubbed` if it needed scrubbing, until the next text that does
-    is_scrubbed: int
+    source: Bytes  # if it was changed, in the reader and only until the next text that is
+    is_changed: int
+    is_scrubbed: int  # so that its bytes have moved
     offset: int  # of its copy in `Reader.folded`
     first: int  # its words are from this one up to `last`, which is not among them
     last: int
@@ -64,6 +67,7 @@ class Reader(Scratch):
     folded: Bytes = area(_CAPACITY)  # the texts in lower case, with spaces between them
     kinds: Bytes = area(_CAPACITY)  # for each byte outside ASCII, its character's kind
     marks: Array[Marks] = area(_CAPACITY // BLOCK_BYTES)
+    prose: Bytes = area(MAX_BYTES)
     scrubbed: Bytes = area(MAX_SCRUBBED + BLOCK_BYTES)
     origins: Array[Int32] = area(MAX_SCRUBBED + 1)  # where each byte of `scrubbed` came from
     packer: Packer

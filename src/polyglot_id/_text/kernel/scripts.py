@@ -5,20 +5,18 @@ from __future__ import annotations
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Array, Bytes, Int32
 from polyglot_id._text.characters import (
-    GREEK,
     HAN,
     HANGUL,
     LATIN,
-    MYANMAR,
     SIMPLIFIED,
-    THAI,
     TRADITIONAL,
-    WORD_WEIGHT,
+    word_weight,
 )
 from polyglot_id._text.kernel.scratch import Reader, Text, Word
 from polyglot_id._text.kernel.utf8 import entry_of, read_code
 
 _NO_SCRIPT = 1 << 20
+_word_weight = inlined(word_weight)
 
 
 @inlined
@@ -27,18 +25,8 @@ def mixes_scripts(reader: Reader, text: Text) -> bool:
 
 
 @inlined
-def word_weight(word: Word) -> int:
-    """How much of a text a word makes up, where an ordinary one is WORD_WEIGHT."""
-    size = word.end - word.start
-    if word.script == HAN:
-        return 10 if size <= 4 else 0  # a pair is counted in its characters
-    if word.script == HANGUL:
-        return 8 * size // 3
-    if THAI <= word.script <= MYANMAR:  # written without spaces
-        return 4 * size // 3
-    if size <= 1 + (word.script != LATIN):  # one letter is more often a symbol than a word
-        return 1 if word.script == GREEK else 6
-    return WORD_WEIGHT
+def weight_of(word: Word) -> int:
+    return _word_weight(word.script, word.end - word.start)
 
 
 @compiled_once
@@ -56,7 +44,7 @@ def main_script(reader: Reader, text: Text, latin_weight: int) -> int:
             if done < word.script < script:
                 script, weight = word.script, 0
             if word.script == script:
-                weight += word_weight(word)
+                weight += weight_of(word)
         if script == _NO_SCRIPT:
             return best
         if script == HAN:

@@ -2,60 +2,30 @@
 
 from __future__ import annotations
 
+from polyglot_id._native.compiler.intrinsics import is_either
 from polyglot_id._native.compiler.language import compiled_once, inlined
-from polyglot_id._native.memory import Array, Bytes, Int32
-from polyglot_id._text import characters
+from polyglot_id._native.memory import Bytes
 from polyglot_id._text.characters import (
     ACCENT,
     COMPOSES_SECOND,
-    COMPOSITIONS,
     CONTROL,
-    ENTITIES,
     HAN,
     INVISIBLE,
     KANA,
     KIND_SHIFT,
     LATIN,
     LETTER_MASK,
-    MAP_SLOTS,
+    SPACING_ACCENT,
     SPELLINGS,
     VARIANT,
 )
-from polyglot_id._text.kernel.noise import tag_end, token_end
+from polyglot_id._text.kernel.ascii import AMPERSAND, byte_at, is_letter
+from polyglot_id._text.kernel.bytewise import SPACE
+from polyglot_id._text.kernel.disguises import picture_end, true_script
+from polyglot_id._text.kernel.maps import compose, read_entity
+from polyglot_id._text.kernel.noise import token_end
 from polyglot_id._text.kernel.scratch import Reader
-from polyglot_id._text.kernel.utf8 import entry_of, read_code, write_code
-
-_SPACE, _HASH, _AMPERSAND, _SEMICOLON, _LESS, _X = b" #&;<x"
-_LONGEST_ENTITY = 32
-map_key = inlined(characters.map_key)
-
-
-@inlined
-def _look_up(table: Array[Int32], section: int, key: int) -> int:
-    slot = key % MAP_SLOTS
-    while table[section + 2 * slot] and table[section + 2 * slot] != key:
-        slot = (slot + 1) % MAP_SLOTS
-    return table[section + 2 * slot + 1]
-
-
-@inlined
-def _read_entity(table: Array[Int32], text: Bytes, start: int) -> tuple[int, int]:
-    """The code point of the HTML entity at `start` and its end, or else the `&` itself."""
-    numeric = start + 2 < len(text) and text[start + 1] == _HASH
-    base = 16 if numeric and text[start + 2] | 0x20 == _X else 10
-    value = 0
-    for at in range(start + 1 + numeric + (base == 16), min(len(text), start + _LONGEST_ENTITY)):
-        code = text[at]
-        if code == _SEMICOLON:
-            value = value if numeric else _look_up(table, ENTITIES, value)
-            if 0 < value <= 0x10FFFF:
-                return value, at + 1
-            break
-        digit = code - 0x30 if code <= 0x39 else (code | 0x20) - 0x57
-        if not 0 <= digit < (base if numeric else 36):
-            break
-        value = min(value * base + digit, 1 << 21) if numeric else map_key(value, code)
-    return _AMPERSAND, start + 1
+from polyglot_id._text.kernel.utf8 import entry_of, kind_of, read_code, write_code
 
 
 @inlined
@@ -96,20 +66,34 @@ def scrub(
     With `traced`, it notes the origin of each byte, and of the end.
     """
     table, out, first = reader.table, reader.scrubbed, written
-    checked = noted = last = last_start = last_kind = 0
-    while at < len(text) and (at <= last_suspect or text[at] > _SPACE):
-        start = at
+    token = picture = word = at  # where those that were last looked at end
+    noted = last = last_start = last_kind = script = 0
+    while at < len(text) and (at <= last_suspect or text[at] > SPACE):
+        start, is_noise = at, False
         code, at = read_code(text, at)
-        if code == _LESS:
-            end = tag_end(text, start)
-            if end > start:
-                code, at = _SPACE, end
-        elif code == _AMPERSAND:
-            code, at = _read_entity(table, text, start)
-        elif start >= checked and _SPACE < code < 0x800:
-            checked, is_noise = token_end(text, start)
-            if is_noise:
-                code, at = _SPACE, checked
+        kind = kind_of(table, code)
+        if code == AMPERSAND:
+            code, at = read_entity(table, text, start)
+        elif start >= token and SPACE < code < 0x800:
+            token, is_noise = token_end(text, start)
+            at = token if is_noise else at
+        if (
+            start >= picture
+            and code > SPACE
+            and not is_noise
+            and (last_kind < LATIN or kind < ACCENT)
+        ):
+            picture, is_noise = picture_end(table, text, start)
+            at = picture if is_noise else at
+        if is_noise:
+            code = SPACE
+        elif kind == SPACING_ACCENT and is_letter(byte_at(text, at)):  # ¨o, as PDF has it
+            accented = compose(table, text[at], entry_of(table, code) & LETTER_MASK)
+            code, at = (accented, at + 1) if accented else (code, at)
+        elif kind >= LATIN:
+            if start >= word:
+                word, script = true_script(table, text, start)
+            code = (compose(table, script, code) or code) if script else code
 
         entry = entry_of(table, code)
         spelling = SPELLINGS + (entry & LETTER_MASK) if entry >> KIND_SHIFT == VARIANT else 0
@@ -119,13 +103,13 @@ def scrub(
                 spelling = spelling + 1 if table[spelling + 1] else 0
                 entry = table[code]
             if entry & COMPOSES_SECOND:
-                composed = _look_up(table, COMPOSITIONS, map_key(last, code))
+                composed = compose(table, last, code)
                 if composed:
                     code, entry, written = composed, table[composed], last_start
             kind = entry >> KIND_SHIFT
-            if kind != INVISIBLE and (kind != ACCENT or ACCENT <= last_kind <= LATIN):
+            if kind != INVISIBLE and (kind != ACCENT or is_either(last_kind, ACCENT, LATIN)):
                 last, last_start, last_kind = code, written, kind
-                written = write_code(out, written, _SPACE if kind == CONTROL else code)
+                written = write_code(out, written, SPACE if kind == CONTROL else code)
             if not spelling:
                 break
         if traced:

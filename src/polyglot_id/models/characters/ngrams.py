@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from polyglot_id._native import library
 from polyglot_id._native.memory import dtype_of
-from polyglot_id.models.characters.ngram_slots import LANES, NgramSlot
 from polyglot_id.models.characters.alphabet import Runs
-
+from polyglot_id.models.characters.ngram_slots import LANES, NgramSlot
 
 
 def ngram_keys(runs: Runs, longest: int) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:

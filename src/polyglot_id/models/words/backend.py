@@ -12,7 +12,7 @@ import numpy as np
 
 from polyglot_id._core.policy import Policy
 from polyglot_id._native import library
-from polyglot_id._text.batch import Batch
+from polyglot_id._text.batch import Batch, encode
 from polyglot_id._text.limits import SPAN_CHARACTERS
 from polyglot_id.backend import ArrayBackend, Selector
 from polyglot_id.languages import UNDETERMINED
@@ -36,9 +36,9 @@ def _bundled_model() -> Model:
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:
     """Parts of a long text that the span kernel can hold, each with its offset."""
-    if "</" in text:
-        data = bytearray(text, "utf-8", "surrogatepass")
-        text = data[: library.blank_tags(data)].decode("utf-8", "surrogatepass")
+    source = encode(text)
+    blanked = bytearray(source)
+    text = blanked[: library.blank_long_markup(source, blanked)].decode("utf-8", "surrogatepass")
     start = 0
     while len(text) - start > SPAN_CHARACTERS:
         limit = start + SPAN_CHARACTERS

@@ -14,8 +14,9 @@ from polyglot_id.languages import UNDETERMINED
 from polyglot_id.models.words.familiarity import ENOUGH_WORDS
 from polyglot_id.models.words.format import GramTables, Model, Script
 from polyglot_id.models.words.layout import LANES, STEPS_PER_NAT, row_width
-from polyglot_id.models.words.records import ODDS_RANGE, BoundModel, Column
-from polyglot_id.models.words.rules import MAX_WORDS, NEVER, WORST_PRIOR
+from polyglot_id.models.words.records import BoundModel, Column
+from polyglot_id.models.words.rules import MAX_WORDS, MOST_AHEAD, NEVER, WORST_PRIOR
+from polyglot_id.models.words.script_choice import family_of
 from polyglot_id.results import NO_LABEL, Label
 
 
@@ -33,7 +34,10 @@ class Binding:
         bound["familiarity"] = settings.familiarity
         bound["damping"] = fractions(counts ** -float(settings.damping))
         bound["lengths"] = np.log(counts.clip(max=ENOUGH_WORDS))
-        bound["odds"] = np.exp(-np.arange(-ODDS_RANGE, ODDS_RANGE) / STEPS_PER_NAT)
+        bound["odds"] = np.exp(-np.arange(-MOST_AHEAD, MOST_AHEAD) / STEPS_PER_NAT)
+        bound["script_weights"] = model.script_weights.ravel()
+        bound["scripts"]["family"] = list(map(family_of, range(characters.KINDS)))
+        bound["scripts"]["odds"] = 1
         for script in model.scripts:
             record = bound["scripts"][script.kind]
             self._bind_labels(record, script, policy, backend)
@@ -42,6 +46,11 @@ class Binding:
                 record["buckets"], record["rows"] = refer_to(words.buckets), refer_to(words.rows)
                 record["bucket_count"] = len(words.buckets)
                 bind_grams(record["grams"], grams)
+        languages = np.unique([x.language for x in self.labels], return_inverse=True)[1].astype(
+            np.int32
+        )
+        self._kept.append(languages)
+        bound["languages"] = refer_to(languages)
 
     def _bind_labels(self, record: Any, script: Script, policy: Policy, backend: str) -> None:
         count, width = len(script.labels), row_width(len(script.labels))
@@ -70,6 +79,7 @@ class Binding:
             for (language, form), label in zip(tags, labels, strict=True)
         ]
         self._kept += [columns, costs, blocked]
+        record["odds"], record["likeliest"] = script_odds(script, policy), script.likeliest
         record["width"], record["columns"] = width, refer_to(columns)
         record["prior_costs"], record["blocked"] = refer_to(costs), refer_to(blocked)
 
@@ -86,13 +96,23 @@ def prior_costs(script: Script, policy: Policy) -> NDArray[np.float64]:
     """Each label's prior and the user's odds, in steps behind the best."""
     odds = [1 if x.language == UNDETERMINED else policy.odds(x.language) for x in script.labels]
     log_odds = np.log(odds) + [label.prior for label in script.labels]
-    costs: NDArray[np.float64] = np.minimum((log_odds.max() - log_odds) * STEPS_PER_NAT, WORST_PRIOR)
+    costs: NDArray[np.float64] = np.minimum(
+        (log_odds.max() - log_odds) * STEPS_PER_NAT, WORST_PRIOR
+    )
     return costs
+
+
+def script_odds(script: Script, policy: Policy) -> float:
+    """What a policy multiplies a script's chance by: the mean odds of its languages."""
+    odds = [policy.odds(label.language) for label in script.labels]
+    return float(np.average(odds, weights=np.exp([label.prior for label in script.labels])))
 
 
 def permitted(script: Script, policy: Policy) -> NDArray[np.bool_]:
     """The label for keyboard mashing competes under any policy."""
-    return np.array([x.language == UNDETERMINED or policy.permits(x.language) for x in script.labels])
+    return np.array(
+        [x.language == UNDETERMINED or policy.permits(x.language) for x in script.labels]
+    )
 
 
 def fractions(values: NDArray[np.float64]) -> NDArray[np.uint16]:

@@ -63,6 +63,11 @@ class Script:
     def kind(self) -> int:
         return script_kind(self.labels[0].script)
 
+    @property
+    def likeliest(self) -> int:
+        """The column of the label with the highest prior."""
+        return int(np.argmax([label.prior for label in self.labels]))
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -77,6 +82,10 @@ class Fitted:
 class Model:
     scripts: list[Script]
     settings: Fitted
+
+    @property
+    def script_weights(self) -> NDArray[np.float64]:
+        return np.loadtxt(Path(__file__).parents[2] / "data" / "script-choice.tsv", skiprows=1)
 
     def save(self, path: Path) -> None:
         """Write the model. The same model always gives the same bytes."""

@@ -1,5 +1,6 @@
 """The constants of answering, which the reference and the kernels share."""
 
+from polyglot_id._text.characters import LATIN
 from polyglot_id.models.words.layout import STEPS_PER_NAT
 
 NEVER = 0xFFFF
@@ -8,13 +9,18 @@ MAX_WORDS = 1024
 """That are scored in one text; more could overflow the costs."""
 MARGIN = 6 * STEPS_PER_NAT
 """Labels further behind the best than this hold too little probability to count."""
+MOST_AHEAD = 256 * STEPS_PER_NAT  # a label that is ruled out can be ahead of the best
 WORST_PRIOR = 200 * STEPS_PER_NAT
 LEAST_DOUBT = 1e-4
 
 # Spans. A change costs less after a comma or the like than after a space, and least after the
 # end of a sentence. Scripts are costed in word weights, and labels in steps.
 SENTENCE_ENDS = ".!?\n。！？؟।…"
-SCRIPT_SWITCH = (32, 16, 12)
+SCRIPT_SWITCH = (20, 14, 10)
+NAME_WEIGHT = (
+    6  # of a word with a capital, or of one in NAMES_SCRIPT that the model takes for a name
+)
+NAMES_SCRIPT = LATIN
 # Labels are searched for warily, to find the languages, and then readily among those alone.
 WARY_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (7.25, 6.0, 3.0))
 READY_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (2.5, 1.5, 0.5))

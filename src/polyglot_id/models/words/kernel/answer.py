@@ -50,7 +50,9 @@ def measure_doubt(model: BoundModel, work: Work, slot: Slot, top: int) -> float:
 def _is_traditional(work: Work, slot: Slot) -> bool:
     """Its words may be a sample, and its bytes may be escapes, so both are asked."""
     reader = work.reader
-    words = reader.folded[reader.words[slot.text.first].start : reader.words[slot.text.last - 1].end]
+    words = reader.folded[
+        reader.words[slot.text.first].start : reader.words[slot.text.last - 1].end
+    ]
     return (han_form(reader.table, words) or han_form(reader.table, slot.whole)) == TRADITIONAL
 
 
@@ -62,7 +64,8 @@ def write_answer(
     chosen = model.scripts[slot.kind].columns[column]
     is_plain = chosen.label == chosen.simplified
     answer.label = chosen.label if is_plain or _is_traditional(work, slot) else chosen.simplified
-    answer.confidence = min(mass / (slot.total * (1 + slot.doubt)), 1.0) * (chosen.label != NO_LABEL)
+    share = min(mass / (slot.total * (1 + slot.doubt)), 1.0)
+    answer.confidence = slot.chance * share * (chosen.label != NO_LABEL)
 
 
 @compiled_once

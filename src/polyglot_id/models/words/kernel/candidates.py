@@ -23,8 +23,8 @@ from polyglot_id.models.words.kernel.vectors import (
     store,
 )
 from polyglot_id.models.words.layout import LANES
-from polyglot_id.models.words.records import ODDS_RANGE, BoundModel, BoundScript
-from polyglot_id.models.words.rules import MARGIN, NEVER
+from polyglot_id.models.words.records import BoundModel, BoundScript
+from polyglot_id.models.words.rules import MARGIN, MOST_AHEAD, NEVER
 
 NO_COLUMN = -1
 
@@ -54,8 +54,8 @@ def _columns_below(work: Work, first: int, limit: int) -> int:
 @inlined
 def odds_of(model: BoundModel, work: Work, script: BoundScript, column: int, best: int) -> float:
     """A label's odds against the `best` cost. Only one that is ruled out can be ahead."""
-    behind = max(min(work.costs[column] - best, ODDS_RANGE - 1), -ODDS_RANGE)
-    return model.odds[ODDS_RANGE + behind] * script.columns[column].rounding
+    behind = max(min(work.costs[column] - best, MOST_AHEAD - 1), -MOST_AHEAD)
+    return model.odds[MOST_AHEAD + behind] * script.columns[column].rounding
 
 
 @inlined
@@ -87,7 +87,9 @@ def survey(
 
 
 @inlined
-def list_languages(model: BoundModel, work: Work, script: BoundScript, best: int, reach: int) -> int:
+def list_languages(
+    model: BoundModel, work: Work, script: BoundScript, best: int, reach: int
+) -> int:
     """Make the permitted languages within `reach` the candidates, and return their number."""
     count, language = 0, -1
     for first in range(0, script.width, 2 * LANES):

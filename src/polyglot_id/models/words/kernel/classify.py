@@ -4,25 +4,30 @@ from __future__ import annotations
 
 from polyglot_id._native.compiler.entries import PythonObject
 from polyglot_id._native.compiler.intrinsics import bytes_of, copy
-from polyglot_id._native.compiler.language import inlined, kernel, kernel_with_gil
+from polyglot_id._native.compiler.language import compiled_once, inlined, kernel, kernel_with_gil
 from polyglot_id._native.memory import Array, Bytes, Int32
 from polyglot_id._text.kernel.packing import string_utf8
 from polyglot_id._text.kernel.reader import start_reading
 from polyglot_id._text.kernel.scratch import GROUP_BYTES, GROUP_TEXTS
 from polyglot_id.models.words.familiarity import Signals
 from polyglot_id.models.words.kernel.answer import rank
-from polyglot_id.models.words.kernel.groups import answer_group, fill_slot
-from polyglot_id.models.words.kernel.scratch import Slot, Work
-from polyglot_id.models.words.records import BoundModel
+from polyglot_id.models.words.kernel.groups import (
+    answer_group,
+    best_answer,
+    fill_slot,
+    has_rival,
+    rival_of,
+)
+from polyglot_id.models.words.kernel.scratch import Work
+from polyglot_id.models.words.records import Answer, BoundModel
 from polyglot_id.results import NO_LABEL
 
 
 @inlined
-def _answer_string(model: BoundModel, work: Work, string: PythonObject) -> Slot:
+def _answer_string(model: BoundModel, work: Work, string: PythonObject) -> None:
     start_reading(work.reader, model.characters)
     fill_slot(model, work.slots[0], string_utf8(work.reader.packer, string))
     answer_group(model, work, 1)
-    return work.slots[0]
 
 
 @inlined
@@ -39,18 +44,39 @@ def _answer_rows(
     return count
 
 
+@compiled_once
+def _rank_text(model: BoundModel, work: Work, number: int, k: int) -> Array[Answer]:
+    """The best languages of both of a text's scripts. One that is in both has its better place."""
+    slot, k = work.slots[number], min(k, len(work.ranking))
+    own = work.ranking[: rank(model, work, slot, work.ranking[:k])]
+    if not has_rival(slot):
+        return own
+    rivals = work.rival_ranking[: rank(model, work, rival_of(work, number), work.rival_ranking[:k])]
+    merged, count = work.merged_ranking, 0
+    while count < k and len(own) + len(rivals):
+        if len(rivals) == 0 or (len(own) and own[0].confidence >= rivals[0].confidence):
+            answer, own = own[0], own[1:]
+        else:
+            answer, rivals = rivals[0], rivals[1:]
+        merged[count].label, merged[count].confidence, place = answer.label, answer.confidence, 0
+        while model.languages[merged[place].label] != model.languages[answer.label]:
+            place += 1
+        count += place == count
+    return merged[:count]
+
+
 @kernel_with_gil
 def classify_one(work: Work, model: BoundModel, string: PythonObject) -> tuple[int, float]:
-    answer = _answer_string(model, work, string).answer
+    _answer_string(model, work, string)
+    answer = best_answer(work, 0)
     return answer.label, answer.confidence
 
 
 @kernel_with_gil
 def rank_one(work: Work, model: BoundModel, string: PythonObject, k: int) -> Bytes:
     """Up to `k` records of the type `Answer`."""
-    slot = _answer_string(model, work, string)
-    count = rank(model, work, slot, work.ranking[: min(k, len(work.ranking))])
-    return bytes_of(work.ranking[:count])
+    _answer_string(model, work, string)
+    return bytes_of(_rank_text(model, work, 0, k))
 
 
 @kernel
@@ -68,12 +94,14 @@ def classify(
     row = 0
     while row < len(starts):
         for number in range(_answer_rows(model, work, data, starts[row:], ends[row:])):
-            slot = work.slots[number]
-            labels[k * row], confidences[k * row] = slot.answer.label, slot.answer.confidence
-            found = rank(model, work, slot, work.ranking[: min(k, len(work.ranking))]) if k > 1 else 0
-            for place in range(1, k):
-                labels[k * row + place] = work.ranking[place].label if place < found else NO_LABEL
-                confidences[k * row + place] = work.ranking[place].confidence if place < found else 0
+            answer = best_answer(work, number)
+            labels[k * row], confidences[k * row] = answer.label, answer.confidence
+            if k > 1:
+                ranking = _rank_text(model, work, number, k)
+                for place in range(1, k):
+                    is_found = place < len(ranking)
+                    labels[k * row + place] = ranking[place].label if is_found else NO_LABEL
+                    confidences[k * row + place] = ranking[place].confidence if is_found else 0.0
             row += 1
 
 

@@ -8,19 +8,15 @@ from __future__ import annotations
 from polyglot_id._native.compiler.intrinsics import select
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Bytes
-from polyglot_id._text.characters import HAN, LATIN
+from polyglot_id._text.characters import HAN
 from polyglot_id._text.kernel.reader import add_text, bounded, find_words
 from polyglot_id._text.kernel.sample import LONG_BYTES, sample
-from polyglot_id._text.kernel.scratch import Reader, Text
-from polyglot_id._text.kernel.scripts import main_script, mixes_scripts
+from polyglot_id._text.kernel.scratch import GROUP_TEXTS
+from polyglot_id._text.kernel.scripts import mixes_scripts
 from polyglot_id._text.kernel.words import split_words
 from polyglot_id.models.words.kernel.decide import decide
-from polyglot_id.models.words.kernel.lookup import (
-    find_rows,
-    latin_weight,
-    list_words,
-    start_lookups,
-)
+from polyglot_id.models.words.kernel.lookup import find_rows, list_words, start_lookups
+from polyglot_id.models.words.kernel.repeats import drop_repeats
 from polyglot_id.models.words.kernel.scratch import (
     DONE,
     TO_LIST,
@@ -30,8 +26,10 @@ from polyglot_id.models.words.kernel.scratch import (
     Slot,
     Work,
 )
+from polyglot_id.models.words.kernel.scripts import choose_script
 from polyglot_id.models.words.kernel.unknown import spell_requested
-from polyglot_id.models.words.records import BoundModel
+from polyglot_id.models.words.records import Answer, BoundModel
+from polyglot_id.models.words.script_choice import LEAST_CHANCE
 from polyglot_id.results import NO_LABEL
 
 # A first pass takes this many words or more, spread over a text.
@@ -46,20 +44,21 @@ def fill_slot(model: BoundModel, slot: Slot, source: Bytes) -> None:
 
 
 @inlined
-def _script_of(model: BoundModel, reader: Reader, text: Text, sampled: bool) -> int:
-    """The script of some words: 0 if they have none, or if they are a sample that can't tell."""
-    words, first, last = reader.words, text.first, text.last
-    kind = select(last > first, words[first].script, 0)
-    if mixes_scripts(reader, text):
-        kind, others = main_script(reader, text, latin_weight(model, reader, text)), 0
-        for word in range(first, last):
-            others += words[word].script != kind
-        kind = select(sampled & (4 * others > last - first), 0, kind)
-    word = first  # ASCII letters that stand alone, as in :D or aaaaaa, are no text
-    while word < last and words[word].end - words[word].start == 1:
-        word += 1
-    too_few = sampled & (last - first < _FEWEST_SAMPLED)
-    return select(too_few | (kind == LATIN) & (word == last), 0, kind)
+def rival_of(work: Work, number: int) -> Slot:
+    """The slot in which a text's second likeliest script is scored."""
+    return work.slots[GROUP_TEXTS + number]
+
+
+@inlined
+def has_rival(slot: Slot) -> bool:
+    return (slot.rival_chance >= LEAST_CHANCE) & (slot.answer.label != NO_LABEL)
+
+
+@inlined
+def best_answer(work: Work, number: int) -> Answer:
+    slot, rival = work.slots[number], rival_of(work, number)
+    is_beaten = has_rival(slot) and rival.answer.confidence > slot.answer.confidence
+    return rival.answer if is_beaten else slot.answer
 
 
 @inlined
@@ -68,29 +67,57 @@ def _is_sampled(slot: Slot) -> bool:
 
 
 @inlined
+def _read_words(model: BoundModel, work: Work, slot: Slot) -> int:
+    """Find a split text's words and script. Returns the stride of its first pass."""
+    text, sampled = slot.text, _is_sampled(slot)
+    find_words(work.reader, text, False, False)
+    if model.reads_all or (not sampled and mixes_scripts(work.reader, text)):
+        drop_repeats(work, text)
+    choose_script(model, work, slot, sampled)
+    words = text.last - text.first
+    slot.kind = select(sampled & (words < _FEWEST_SAMPLED), 0, slot.kind)
+    if words < 2 * _WORDS_OF_SHORT or model.reads_all:
+        return 1
+    wanted = select(sampled, _WORDS_OF_SAMPLE, _WORDS_OF_SHORT)
+    stride = max(words // select(slot.step == TO_READ, _WORDS_OF_LONG, wanted), 1)
+    return stride | (slot.kind == HAN)  # its characters alternate with their pairs
+
+
+@inlined
 def _choose_words(model: BoundModel, work: Work, slot: Slot) -> None:
-    """List some or all of a split text's words."""
-    step, sampled, stride = slot.step, _is_sampled(slot), 1
-    if step != TO_LIST:
-        find_words(work.reader, slot.text, False)
-        slot.kind = _script_of(model, work.reader, slot.text, sampled)
-        words = slot.text.last - slot.text.first
-        if words >= 2 * _WORDS_OF_SHORT and not model.reads_all:
-            wanted = select(sampled, _WORDS_OF_SAMPLE, _WORDS_OF_SHORT)
-            stride = max(words // select(step == TO_READ, _WORDS_OF_LONG, wanted), 1)
-            stride |= slot.kind == HAN  # its characters alternate with their pairs
-    list_words(model, work, slot, stride)
+    """List some or all of a text's words."""
+    sampled, stride = (
+        _is_sampled(slot),
+        1 if slot.step == TO_LIST else _read_words(model, work, slot),
+    )
     slot.step = TO_SUM
     slot.if_in_doubt = select(sampled, TO_READ, select(stride > 1, TO_LIST, DONE))
+    if list_words(model, work, slot, stride) and not model.reads_all:  # it seems to repeat itself
+        if slot.if_in_doubt != DONE:
+            slot.last_listed = work.lookups.listed = slot.first_listed
+        elif drop_repeats(work, slot.text):
+            work.lookups.listed = slot.first_listed
+            list_words(model, work, slot, 1)
+
+
+@inlined
+def _start_rivals(work: Work, count: int) -> int:
+    """Make the rival scripts of a group's texts pending, and return how many there are."""
+    rivals = 0
+    for number in range(count):
+        slot, rival = work.slots[number], rival_of(work, number)
+        if has_rival(slot):
+            rival.kind, rival.chance, rival.whole = slot.rival_kind, slot.rival_chance, slot.whole
+            rival.step, rival.text.first, rival.text.last = TO_LIST, slot.text.first, slot.text.last
+            work.pending[rivals] = GROUP_TEXTS + number
+            rivals += 1
+    return rivals
 
 
 @compiled_once
-def answer_group(model: BoundModel, work: Work, count: int) -> None:
-    """Give each of the first `count` slots its answer."""
-    start_lookups(work.lookups)
-    work.request_count = 0
+def _answer_pending(model: BoundModel, work: Work, count: int) -> None:
     for number in range(count):
-        work.pending[number], answer = number, work.slots[number].answer
+        answer = work.slots[work.pending[number]].answer
         answer.label, answer.confidence = NO_LABEL, 0.0
     while count:
         pending, count = work.pending[:count], 0
@@ -111,3 +138,16 @@ def answer_group(model: BoundModel, work: Work, count: int) -> None:
             count += slot.step != DONE
         if work.request_count:
             spell_requested(model, work)
+
+
+@inlined
+def answer_group(model: BoundModel, work: Work, count: int) -> None:
+    """Give each of the first `count` slots its answer, and then their rivals."""
+    start_lookups(work.lookups)
+    work.request_count = 0
+    for number in range(count):
+        work.pending[number] = number
+    _answer_pending(model, work, count)
+    rivals = _start_rivals(work, count)
+    if rivals:
+        _answer_pending(model, work, rivals)

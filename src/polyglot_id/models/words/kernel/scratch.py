@@ -13,9 +13,11 @@ from polyglot_id._native.memory import (
     UInt32,
     area,
 )
+from polyglot_id._text.characters import KINDS
 from polyglot_id._text.kernel.scratch import (
     BLOCK_BYTES,
     GROUP_TEXTS,
+    MAX_SCRUBBED,
     SAMPLE_BYTES,
     Reader,
     Text,
@@ -25,6 +27,7 @@ from polyglot_id.models.words.familiarity import Signals
 from polyglot_id.models.words.layout import LANES, MAX_WIDTH, ORDER
 from polyglot_id.models.words.records import Answer
 from polyglot_id.models.words.rules import MAX_WORDS
+from polyglot_id.models.words.script_choice import Part
 
 # What a text needs next.
 (
@@ -39,7 +42,7 @@ from polyglot_id.models.words.rules import MAX_WORDS
 SPELLED_TOGETHER = 16
 POSTINGS_A_PASS = 2048
 _POSITIONS = SPELLED_TOGETHER * (MAX_LETTERS + 1)
-_LISTED = 2 * MAX_WORDS * GROUP_TEXTS  # a text's first passes list fewer than MAX_WORDS
+_LISTED = 3 * MAX_WORDS * GROUP_TEXTS  # for first passes, all words and the rival script
 
 
 class Slot(Record):
@@ -50,6 +53,9 @@ class Slot(Record):
     step: int
     if_in_doubt: int  # the step after a first pass that is not enough; DONE if this is none
     kind: int  # the script being scored
+    chance: float  # that the prose is in it
+    rival_kind: int
+    rival_chance: float
     first_listed: int  # its words among the `Lookups`
     last_listed: int
     spelled: int  # how many of the unknown ones are spelled out
@@ -124,6 +130,16 @@ class Candidate(Record):
     far_mass: float  # of all its columns
 
 
+class ScriptPart(Record):
+    kind: int
+    counts: Part
+
+
+class Tally(Record):
+    key: int
+    uses: int
+
+
 class Work(Scratch):
     request_count: int
     candidate_count: int
@@ -131,9 +147,13 @@ class Work(Scratch):
     costs: Array[UInt16] = area(MAX_WIDTH + LANES)  # of the text being decided, with the priors
     candidates: Array[Candidate] = area(MAX_WIDTH)
     ranking: Array[Answer] = area(2 * MAX_WIDTH)
-    slots: Array[Slot] = area(GROUP_TEXTS)
+    rival_ranking: Array[Answer] = area(2 * MAX_WIDTH)
+    merged_ranking: Array[Answer] = area(2 * MAX_WIDTH)
+    slots: Array[Slot] = area(2 * GROUP_TEXTS)  # the texts, and then their rival scripts
+    parts: Array[ScriptPart] = area(KINDS)
     targets: Array[Array[UInt16]] = area(SPELLED_TOGETHER)  # of the words in `speller`
     speller: Speller
     requests: Array[Request] = area(MAX_WORDS * GROUP_TEXTS)
     lookups: Lookups
+    tallies: Array[Tally] = area(8 * MAX_SCRUBBED)
     reader: Reader

@@ -17,8 +17,8 @@ import numpy as np
 from tqdm import tqdm
 
 from polyglot_id.errors import DataError
+from polyglot_id.models.words.format import Fitted, Model, ModelLabel, Script
 from polyglot_id.models.words.layout import MAX_LABELS
-from polyglot_id.models.words.format import Model, ModelLabel, Script, Fitted
 from polyglot_id.models.words.train.calibration import ALWAYS_FAMILIAR, fit_familiarity
 from polyglot_id.models.words.train.corpus import Material
 from polyglot_id.models.words.train.evidence import Evidence

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from polyglot_id._native import library
 from polyglot_id._native.memory import address_of, dtype_of
 from polyglot_id.models.words import layout
-from polyglot_id.models.words.layout import STEPS_PER_NAT
-from polyglot_id.models.words.format import GramTables
 from polyglot_id.models.words.bound_model import bind_grams
+from polyglot_id.models.words.format import GramTables
+from polyglot_id.models.words.layout import STEPS_PER_NAT
 from polyglot_id.models.words.records import Grams
 from polyglot_id.models.words.train.gram_tables import pack_grams
 from polyglot_id.models.words.train.lexicon import Lexicon

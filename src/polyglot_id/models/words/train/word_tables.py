@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id._text.characters import WORD_WEIGHT
+from polyglot_id.models.words.format import WordTables
 from polyglot_id.models.words.layout import (
     BUCKET_SLOTS,
     STEPS_PER_NAT,
@@ -16,7 +17,6 @@ from polyglot_id.models.words.layout import (
     TEXT_SHARE,
     WORD_PAYLOAD_BITS,
 )
-from polyglot_id.models.words.format import WordTables
 from polyglot_id.models.words.train.evidence import Evidence, Matrix
 from polyglot_id.models.words.train.gram_tables import cost_rows
 from polyglot_id.models.words.train.hash_tables import hash_table, place

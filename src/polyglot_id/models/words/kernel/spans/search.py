@@ -5,19 +5,22 @@ from __future__ import annotations
 from polyglot_id._native.compiler.intrinsics import constant_bytes, is_among, select
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Array, UInt16
-from polyglot_id._text.characters import HAN, HANGUL, LATIN
+from polyglot_id._text.characters import HAN, HANGUL, SIMPLIFIED
 from polyglot_id._text.kernel.bytewise import SPACE
-from polyglot_id._text.kernel.scratch import Reader
-from polyglot_id._text.kernel.scripts import word_weight
-from polyglot_id._text.kernel.utf8 import read_code
+from polyglot_id._text.kernel.scratch import Reader, Word
+from polyglot_id._text.kernel.scripts import weight_of
+from polyglot_id._text.kernel.utf8 import entry_of, read_code
+from polyglot_id._text.kernel.words import word_key
 from polyglot_id.models.words import rules
 from polyglot_id.models.words.kernel.lookup import (
     count_unknown,
     find_rows,
-    latin_share,
+    find_word,
     list_word,
+    row_for,
     start_lookups,
 )
+from polyglot_id.models.words.kernel.scripts import is_capitalised
 from polyglot_id.models.words.kernel.spans.scratch import SCORED_WORDS, Segment, SpanWork
 from polyglot_id.models.words.kernel.spans.viterbi import advance, one_segment, start_search, trace
 from polyglot_id.models.words.kernel.unknown import request_spelling, spell_requested
@@ -34,6 +37,7 @@ from polyglot_id.models.words.kernel.vectors import (
 from polyglot_id.models.words.layout import LANES, MAX_WIDTH, TEXT_SHARE
 from polyglot_id.models.words.records import BoundModel
 from polyglot_id.models.words.rules import NEVER
+from polyglot_id.models.words.script_choice import NAME_SHARE
 
 # Before the reference's two searches, a short text is screened: searched readily and without
 # spelling, which mostly rules a change out.
@@ -58,6 +62,22 @@ def _break_before(reader: Reader, word: int) -> int:
 
 
 @inlined
+def _is_simplified(reader: Reader, word: Word) -> bool:
+    return entry_of(reader.table, read_code(reader.folded, word.start)[0]) & SIMPLIFIED != 0
+
+
+@inlined
+def _is_name(model: BoundModel, reader: Reader, word: Word) -> bool:
+    script = model.scripts[word.script]
+    if is_capitalised(reader, reader.text, word):
+        return True
+    if word.script != rules.NAMES_SCRIPT or not len(script.rows):
+        return False
+    row = row_for(script, find_word(script, word_key(reader, word)))
+    return row[len(row) + TEXT_SHARE] <= NAME_SHARE
+
+
+@inlined
 def _list_scripts(scratch: SpanWork, first: int, last: int) -> int:
     present = 0
     for word in range(first, last):
@@ -71,18 +91,26 @@ def _list_scripts(scratch: SpanWork, first: int, last: int) -> int:
 @compiled_once
 def split_by_script(model: BoundModel, scratch: SpanWork, first: int, last: int) -> Array[Segment]:
     """Segments whose states are scripts. A few foreign words don't make one."""
-    search, reader, present = scratch.search, scratch.work.reader, _list_scripts(scratch, first, last)
+    search, reader, present = (
+        scratch.search,
+        scratch.work.reader,
+        _list_scripts(scratch, first, last),
+    )
     start_search(search, present + LANES - 1 & -LANES)
     fill(search.entry_costs, search.width, NEVER)
     for lane in range(present):
         search.entry_costs[lane] = 0
     for number in range(first, last):
         word = reader.words[number]
-        weight = latin_share(model, reader, word) if word.script == LATIN else word_weight(word)
+        weight = (
+            min(weight_of(word), rules.NAME_WEIGHT)
+            if _is_name(model, reader, word)
+            else weight_of(word)
+        )
         for lane in range(present):
             kind = scratch.kinds[lane]
-            hanja = word.script == HAN and kind == HANGUL
-            search.word_costs[lane] = 0 if kind == word.script else weight // 3 if hanja else weight
+            hanja = word.script == HAN and kind == HANGUL and not _is_simplified(reader, word)
+            search.word_costs[lane] = 0 if kind == word.script else weight // 2 if hanja else weight
         switch_cost = _script_switch()[_break_before(reader, number)] if number > first else 0
         advance(search, number - first, switch_cost)
     segments = trace(search, first, last, scratch.by_script)
@@ -129,7 +157,11 @@ def _search(model: BoundModel, scratch: SpanWork, run: Segment, stage: int) -> A
         share = select(stage == _READY, rules.READY_SHARE, row[width + TEXT_SHARE])
         highest = filled(rules.NAME_COST + rules.COST_A_SHARE * share)
         for column in range(0, width, LANES):
-            costs = load(_spelled_costs(scratch, number), column) if unknown else load_bytes(row, column)
+            costs = (
+                load(_spelled_costs(scratch, number), column)
+                if unknown
+                else load_bytes(row, column)
+            )
             costs = minimum(subtract(costs, filled(rules.IGNORED_COST)), highest)
             store(search.word_costs, column, costs)
         strength = _break_before(scratch.work.reader, run.first + step) if step else 0
@@ -146,7 +178,9 @@ def split_by_label(model: BoundModel, scratch: SpanWork, run: Segment) -> Array[
     if not len(script.rows) or count == 1:
         return one_segment(0, run.first, run.last, scratch.by_label)
     for column in range(0, script.width, LANES):
-        store(entry_costs, column, add(load(script.prior_costs, column), load(script.blocked, column)))
+        store(
+            entry_costs, column, add(load(script.prior_costs, column), load(script.blocked, column))
+        )
     # A long text seldom passes the screen.
     stage = select((count > SCORED_WORDS) | (model.reads_all != 0), _WARY, _SCREEN)
     while True:

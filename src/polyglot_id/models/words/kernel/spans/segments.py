@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from polyglot_id._native.compiler.entries import PythonObject
-from polyglot_id._native.compiler.intrinsics import bytes_of, is_among
+from polyglot_id._native.compiler.intrinsics import bytes_of, copy, is_among, is_either
 from polyglot_id._native.compiler.language import inlined, kernel
 from polyglot_id._native.memory import Array, Bytes, Int32
-from polyglot_id._text.characters import SEPARATOR
+from polyglot_id._text.characters import SEPARATOR, SYMBOL
 from polyglot_id._text.kernel.packing import string_utf8
 from polyglot_id._text.kernel.reader import read_text
 from polyglot_id._text.kernel.scratch import Reader
@@ -14,7 +14,9 @@ from polyglot_id._text.kernel.scripts import mixes_scripts
 from polyglot_id._text.kernel.utf8 import count_characters, kind_of, read_code
 from polyglot_id.models.words.kernel.answer import rank
 from polyglot_id.models.words.kernel.groups import answer_group
+from polyglot_id.models.words.kernel.repeats import drop_repeats
 from polyglot_id.models.words.kernel.scratch import TO_LIST, Work
+from polyglot_id.models.words.kernel.scripts import choose_script, has_words
 from polyglot_id.models.words.kernel.spans.scratch import Segment, SpanWork
 from polyglot_id.models.words.kernel.spans.search import split_by_label, split_by_script
 from polyglot_id.models.words.kernel.spans.viterbi import one_segment
@@ -28,18 +30,23 @@ _is_gap = is_among(map(ord, " \xa0\u3000<>@#&"))
 
 
 @inlined
-def _identify(model: BoundModel, work: Work, kind: int, part: Segment, keeps_label: bool) -> Answer:
+def _identify(
+    model: BoundModel, work: Work, kind: int, chance: float, part: Segment, keeps_label: bool
+) -> Answer:
     """The answer for some words. With `keeps_label`, it is their state if that is a candidate."""
     slot = work.slots[0]
     slot.step, slot.kind, slot.whole = TO_LIST, kind, work.reader.folded[:0]
     slot.text.first, slot.text.last = part.first, part.last
+    slot.chance, slot.rival_chance = chance, 0.0
+    if model.reads_all:
+        drop_repeats(work, slot.text)
     answer_group(model, work, 1)
     if keeps_label:
-        wanted = model.scripts[kind].columns[part.state]
-        if slot.answer.label != wanted.label:
+        wanted = model.scripts[kind].columns[part.state].label
+        if wanted != NO_LABEL and slot.answer.label != wanted:
             for place in range(rank(model, work, slot, work.ranking)):
                 found = work.ranking[place]
-                if found.label == wanted.label or found.label == wanted.simplified:
+                if model.languages[found.label] == model.languages[wanted]:
                     return found
     return slot.answer
 
@@ -57,7 +64,7 @@ def _place(reader: Reader, source: Bytes, part: Segment, span: FoundSpan) -> Non
 
 @inlined
 def _is_punctuation(table: Array[Int32], code: int) -> bool:
-    return kind_of(table, code) == SEPARATOR and not _is_gap(code)
+    return is_either(kind_of(table, code), SEPARATOR, SYMBOL) and not _is_gap(code)
 
 
 @inlined
@@ -95,18 +102,24 @@ def find_spans(scratch: SpanWork, model: BoundModel, string: PythonObject, offse
     work, reader, count = scratch.work, scratch.work.reader, 0
     source = string_utf8(reader.packer, string)
     text = read_text(reader, model.characters, source, False, True)
-    if mixes_scripts(reader, text):
+    kind, chance = reader.words[text.first].script, 1.0
+    if not has_words(reader, text):  # stray letters may be no prose at all
+        slot = work.slots[0]
+        copy(bytes_of(slot.text), 0, bytes_of(text))
+        choose_script(model, work, slot, False)
+        runs, chance = one_segment(slot.kind, text.first, text.last, scratch.by_script), slot.chance
+    elif mixes_scripts(reader, text):
         runs = split_by_script(model, scratch, text.first, text.last)
     else:
-        runs = one_segment(reader.words[text.first].script, text.first, text.last, scratch.by_script)
+        runs = one_segment(kind, text.first, text.last, scratch.by_script)
     for run in range(len(runs) if text.last > text.first else 0):
         parts = split_by_label(model, scratch, runs[run])
         for number in range(len(parts)):
             part, span = parts[number], scratch.spans[count]
             keeps_label = len(parts) > 1 and part.last - part.first <= FEW_WORDS
-            answer = _identify(model, work, runs[run].state, part, keeps_label)
-            span.label, span.confidence = answer.label, answer.confidence
             _place(reader, source, part, span)
+            answer = _identify(model, work, runs[run].state, chance, part, keeps_label)
+            span.label, span.confidence = answer.label, answer.confidence
             count += answer.label != NO_LABEL
     count = _to_characters(model.characters, source, scratch.spans[:count], offset)
     return bytes_of(scratch.spans[:count])

@@ -1,0 +1,316 @@
+"""What the default model computes, in plain NumPy. The kernels are tested against it.
+
+It reads and spells every word of a cleaned text. A cost is an eighth of a nat, in whole numbers.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import groupby, pairwise
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from polyglot_id._core.policy import Policy
+from polyglot_id._text.characters import (
+    CHANGES_CASE,
+    HAN,
+    HANGUL,
+    SIMPLIFIED,
+    WORD_WEIGHT,
+    word_weight,
+)
+from polyglot_id._text.han import han_script
+from polyglot_id._text.limits import MAX_LETTERS
+from polyglot_id._text.plain import Word, entry_of, split
+from polyglot_id.languages import UNDETERMINED
+from polyglot_id.models.words import layout, rules, script_choice
+from polyglot_id.models.words.bound_model import fractions, permitted, prior_costs, script_odds
+from polyglot_id.models.words.familiarity import ENOUGH_WORDS, log_odds
+from polyglot_id.models.words.format import GramTables, Model, Script
+from polyglot_id.models.words.layout import STEPS_PER_NAT
+from polyglot_id.results import Span
+
+Costs = NDArray[np.int64]
+Guess = tuple[str, str, float]
+"""A language, its script and the confidence."""
+
+
+def look_up(buckets: NDArray[np.uint32], key: int, payload_bits: int) -> int | None:
+    tag = layout.tag_of(key, payload_bits)
+    slots = buckets[layout.bucket_number(key, len(buckets))].tolist()
+    return next((slot ^ tag for slot in slots if (slot ^ tag) >> payload_bits == 0), None)
+
+
+def spelling_costs(grams: GramTables, word: Word) -> Costs:
+    """How far each label is behind the one that spells a word best."""
+    costs = grams.rows[0].astype(np.int64)
+    letters = [layout.OPENING, *map(ord, word.letters[:MAX_LETTERS]), layout.CLOSING]
+    for end in range(2, len(letters) + 1) if not word.is_pair else ():
+        for start in range(max(end - layout.ORDER, 0), end):  # the longest n-gram first
+            found = look_up(grams.buckets, gram_key(letters[start:end]), layout.GRAM_PAYLOAD_BITS)
+            if found is not None and found < len(grams.rows):
+                costs += grams.rows[found]  # a row has the shorter n-grams summed in
+                break
+            if found is not None:
+                first = layout.POSTINGS_PER_UNIT * (found - len(grams.rows))
+                for label, weight in grams.postings[first:]:
+                    costs[label] -= int(weight.view(np.int8)) & -2
+                    if weight & 1:
+                        break
+    return np.subtract(costs, costs.min(), dtype=np.int64)
+
+
+def gram_key(letters: list[int]) -> int:
+    key = layout.EMPTY_KEY
+    for letter in letters:
+        key = (key ^ letter) * layout.KEY_FACTOR % 2**64
+    return key
+
+
+def without_repeats(words: list[Word]) -> list[Word]:
+    """If a text says each word `times` times on average, only one use in `times` counts."""
+    times, seen, kept = len(words) // len({word.key for word in words} or {0}), Counter[int](), []
+    for word in words:
+        if seen[word.key] % times == 0:
+            kept.append(word)
+        seen[word.key] += 1
+    return kept
+
+
+def stands_alone(words: list[Word], number: int) -> bool:
+    word, around = words[number], words[max(number - 1, 0) : number + 2]
+    touching = [
+        x for x in around if x.script == HAN and x.start <= word.end and word.start <= x.end
+    ]
+    return len(word.letters) == 1 and (word.script != HAN or len(touching) == 1)
+
+
+def weight_of(word: Word) -> int:
+    return word_weight(word.script, len(word.letters.encode()))
+
+
+class Reference:
+    def __init__(self, model: Model, policy: Policy | None = None) -> None:
+        self.settings, self.policy = model.settings, policy or Policy()
+        self.scripts = {script.kind: script for script in model.scripts}
+        self.script_weights = model.script_weights
+
+    def rank(self, text: str) -> list[Guess]:
+        """The languages in reach, best first. There are none for `und`."""
+        words = without_repeats(split(text))
+        if all(len(word.letters.encode()) == 1 for word in words):
+            return []  # ASCII letters that stand alone, as in :D, are no text
+        (script, chance), *others = self.script_chances(text, words)
+        guesses = self.rank_in_script(text, words, script, chance)
+        if guesses and others and others[0][1] >= script_choice.LEAST_CHANCE:
+            guesses += self.rank_in_script(text, words, *others[0])
+        best: dict[str, Guess] = {}
+        for guess in sorted(guesses, key=lambda guess: -guess[2]):
+            best.setdefault(guess[0], guess)
+        return list(best.values())
+
+    # Which script
+
+    def script_chances(self, text: str, words: list[Word]) -> list[tuple[int, float]]:
+        """Each script and the chance that the prose is in it, best first. 0 stands for none."""
+        parts = self.parts(text, words)
+        sizes = {script: part["size"] for script, part in parts.items()}
+        size, script = max((size, script) for script, size in sizes.items())
+        rest = sum(sizes.values()) - size
+        is_plain = size >= max(
+            script_choice.PLAIN_WORDS * WORD_WEIGHT, script_choice.PLAIN_LEAD * rest
+        )
+        if is_plain or (size and len(parts) == 1):
+            return [(script, 1.0)]
+        odds = {}
+        for script, part in parts.items():
+            counts = [part[name] for name in script_choice.Part.__annotations__]
+            odds[script] = np.exp(
+                self.script_weights[script_choice.family_of(script)] @ np.log1p(counts)
+            )
+            odds[script] *= (
+                script_odds(self.scripts[script], self.policy) if script in self.scripts else 1
+            )
+        if not size:
+            has_symbols = bool(set(text) & set(script_choice.SYMBOLS))
+            odds[0] = np.exp(self.script_weights[script_choice.NO_PROSE_ROW, :2] @ [1, has_symbols])
+        return sorted(((s, o / sum(odds.values())) for s, o in odds.items()), key=lambda x: -x[1])
+
+    def parts(self, text: str, words: list[Word]) -> dict[int, Counter[str]]:
+        parts = {word.script: Counter(present=1) for word in words}
+        capitals = [bool(entry_of(text[word.start]) & CHANGES_CASE) for word in words]
+        for number, word in enumerate(words):
+            part, before = parts[word.script], words[number - 1]
+            if number == 0 or before.script != word.script:
+                part["runs"] += 1
+                part["attached"] += number > 0 and before.end == word.start
+                part["quoted"] += (
+                    word.start > 0 and text[word.start - 1] in script_choice.OPENING_MARKS
+                )
+            if word.is_pair:
+                continue
+            if stands_alone(words, number):
+                part["stray"] += ord(word.letters) < script_choice.FIRST_SYLLABLE
+            else:
+                part["size"] += weight_of(word)
+            part["capitalised"] += capitals[number]
+            part["lower_case"] += any(capitals) and not capitals[number]
+            part["hiragana"] += "\u3040" <= word.letters[0] < "\u30a0"
+            part["katakana"] += "\u30a0" <= word.letters[0] < "\u3100"
+            if (script := self.scripts.get(word.script)) and script.tables:
+                row = self.known_row(script, word)
+                part["unknown"] += row is None
+                if row is not None:
+                    part["common"] += int(row[layout.SURPRISE] <= script_choice.COMMON)
+                    part["familiar"] += int(row[layout.SURPRISE] <= script_choice.FAMILIAR)
+                    part["names"] += int(row[layout.TEXT_SHARE] <= script_choice.NAME_SHARE)
+                    part["foreign"] += int(row[script.likeliest] >= script_choice.FOREIGN)
+        parts[words[0].script]["opens"] = parts[words[-1].script]["closes"] = 1
+        for part in parts.values():
+            part["only_lone"] = part["size"] == 0
+        return parts
+
+    # Which language
+
+    def known_row(self, script: Script, word: Word) -> Costs | None:
+        assert script.tables
+        buckets, rows = script.tables[0]
+        found = look_up(buckets, word.key, layout.WORD_PAYLOAD_BITS)
+        return None if found is None else rows[found].astype(np.int64)
+
+    def word_costs(self, script: Script, word: Word) -> Costs:
+        """A known word has a row. An unknown one is spelled, and trusted less the more it says."""
+        assert script.tables
+        if (row := self.known_row(script, word)) is not None:
+            return row
+        spelled = spelling_costs(script.tables[1], word) * (word.script == script.kind)
+        slopes = fractions(np.array(self.settings.spelling_slopes))[:, None]
+        knots = STEPS_PER_NAT * np.array(layout.SPELLING_KNOTS)[:, None]
+        costs: Costs = (np.minimum(spelled, knots) * slopes >> 16).sum(axis=0)
+        return costs
+
+    def rank_in_script(self, text: str, words: list[Word], kind: int, chance: float) -> list[Guess]:
+        if not (script := self.scripts.get(kind)):
+            return []
+        # Saying a word again at once tells nothing new.
+        words = [next(same) for _, same in groupby(words, lambda word: word.key)]
+        words = [word for word in words if word.script == kind and script.tables]
+        totals = sum((self.word_costs(script, word) for word in words), np.zeros(1, np.int64))
+        # Words are not independent, so their evidence is damped.
+        damping = fractions(np.array([max(len(words), 1) ** -self.settings.damping]))
+        priors, allowed = prior_costs(script, self.policy), permitted(script, self.policy)
+        evidence = totals[: len(priors)] * damping >> 16
+        if not allowed.any():
+            return []
+        costs = evidence + np.round(priors)
+        in_reach = costs < costs[allowed].min() + rules.MARGIN
+        exact = np.maximum(evidence + priors - costs[allowed].min(), -rules.MOST_AHEAD)
+        odds = in_reach * np.exp(-exact / STEPS_PER_NAT)
+        doubt = self.doubt(script, words, totals, int(odds.argmax())) if script.tables else 0
+
+        guesses = []
+        languages = np.array([label.language for label in script.labels])
+        for language in dict.fromkeys(languages[allowed & in_reach].tolist()):
+            own = odds * (languages == language)
+            form = script.labels[own.argmax()].script
+            if form == "Hant" and (language, "Hans") in (label[:2] for label in script.labels):
+                form = han_script(text)
+            guesses.append((language, form, chance * own.sum() / odds.sum() / (1 + doubt)))
+        guesses.sort(key=lambda guess: -guess[2])
+        # Keyboard mashing has a label of its own.
+        return [g for g in guesses if g[0] != UNDETERMINED] if guesses[0][0] != UNDETERMINED else []
+
+    def doubt(self, script: Script, words: list[Word], totals: Costs, top: int) -> float:
+        """The odds that the text is in no language that the model knows."""
+        rows = [row for word in words if (row := self.known_row(script, word)) is not None]
+        label, count, unknown = script.labels[top], max(len(words), 1), len(words) - len(rows)
+        surprise = sum(row[layout.SURPRISE] for row in rows) / STEPS_PER_NAT
+        signals = SimpleNamespace(
+            length=np.log(min(count, ENOUGH_WORDS)),
+            regret=totals[top] / STEPS_PER_NAT / count,
+            surprisal=(surprise + unknown * layout.UNKNOWN_SURPRISE) / count - label.entropy,
+            unknown=unknown / count,
+            skipped=0,
+            unseen=label.unseen,
+            prior=label.prior,
+        )
+        return float(np.exp(-log_odds(self.settings.familiarity, signals))) + rules.LEAST_DOUBT
+
+    # Where it changes
+
+    def spans(self, text: str) -> list[Span]:
+        """Spans from a first letter to a last, in a text that has a word of several letters."""
+        words, spans = split(text), []
+        kinds = list(dict.fromkeys(word.script for word in words))
+        costs = np.array([[self.script_cost(text, w, kind) for kind in kinds] for w in words])
+        switches = switch_costs(text, words, rules.SCRIPT_SWITCH)
+        for lane, run in cheapest_path(words, costs, np.zeros(len(kinds)), switches):
+            if not (script := self.scripts.get(kinds[lane])):
+                continue
+            parts = self.split_by_label(text, script, run) if script.tables else [(0, run)]
+            for column, part in parts:
+                start, end = part[0].start, part[-1].end
+                guesses = self.rank_in_script(
+                    text[start:end], without_repeats(part), script.kind, 1
+                )
+                if len(parts) > 1 and len(part) <= rules.FEW_WORDS:
+                    guesses.sort(key=lambda guess: guess[0] != script.labels[column].language)
+                spans += [Span(start, end, *guess) for guess in guesses[:1]]
+        return spans
+
+    def script_cost(self, text: str, word: Word, kind: int) -> int:
+        """What a word costs in a stretch of some script. A name costs little in any."""
+        script, weight = self.scripts.get(word.script), weight_of(word)
+        is_name = entry_of(text[word.start]) & CHANGES_CASE
+        if script and script.tables and word.script == rules.NAMES_SCRIPT:
+            row = self.known_row(script, word)
+            is_name |= row is None or int(row[layout.TEXT_SHARE] <= script_choice.NAME_SHARE)
+        weight = min(weight, rules.NAME_WEIGHT) if is_name else weight
+        is_hanja = (word.script, kind) == (HAN, HANGUL) and not entry_of(
+            word.letters[0]
+        ) & SIMPLIFIED
+        return 0 if word.script == kind else weight // 2 if is_hanja else weight
+
+    def split_by_label(self, text: str, script: Script, words: list[Word]) -> list[Any]:
+        assert script.tables
+        count, unknown = len(script.labels), script.tables[0].rows[layout.UNKNOWN_ROW]
+        costs = np.array([self.word_costs(script, word)[:count] for word in words])
+        costs = np.maximum(costs - rules.IGNORED_COST, 0)
+        rows = [unknown if (row := self.known_row(script, w)) is None else row for w in words]
+        shares = np.array(rows, np.int64)[:, [layout.TEXT_SHARE]]
+        entry = np.round(prior_costs(script, self.policy))
+        entry[~permitted(script, self.policy)] = np.inf
+        capped = np.minimum(costs, rules.NAME_COST + rules.COST_A_SHARE * shares)
+        parts = cheapest_path(words, capped, entry, switch_costs(text, words, rules.WARY_SWITCH))
+        if len(parts) == 1:
+            return parts
+        entry = np.where(np.isin(range(count), [column for column, _ in parts]), 0, np.inf)
+        capped = np.minimum(costs, rules.NAME_COST + rules.COST_A_SHARE * rules.READY_SHARE)
+        return cheapest_path(words, capped, entry, switch_costs(text, words, rules.READY_SWITCH))
+
+
+def switch_costs(text: str, words: list[Word], prices: tuple[int, ...]) -> list[int]:
+    """The price of a change before each word: after spaces, after a mark, or after a sentence."""
+    gaps = [set(text[a.end : b.start]) - {" "} for a, b in pairwise(words)]
+    return [0] + [prices[2 if gap & set(rules.SENTENCE_ENDS) else bool(gap)] for gap in gaps]
+
+
+def cheapest_path(
+    words: list[Word], costs: Costs, entry: NDArray[np.float64], switches: list[int]
+) -> list[tuple[int, list[Word]]]:
+    """Viterbi's search: each state of the cheapest path, with its words."""
+    paths, openings, endings = np.full(len(entry), np.inf), np.zeros(len(entry), int), []
+    for step, (row, switch) in enumerate(zip(costs, switches, strict=True)):
+        entering = entry + switch + (paths.min() if step else 0)
+        openings = np.where(paths <= entering, openings, step)
+        paths = np.minimum(paths, entering) + row
+        endings.append((int(paths.argmin()), int(openings[paths.argmin()])))
+    parts, end = [], len(words)
+    while end:
+        state, start = endings[end - 1]
+        parts.append((state, words[start:end]))
+        end = start
+    return parts[::-1]
