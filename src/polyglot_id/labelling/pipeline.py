@@ -158,7 +158,7 @@ class _TableRun:
                 for chunk in chunks:
                     before = waiting[-1] if waiting else None
                     waiting.append(writing.submit(write, pool.submit(self._encode, chunk), before))
-                    is_large = chunk.batch.nbytes > 4 * CHUNK_BYTES
+                    is_large = chunk.batch.get_total_buffer_size() > 4 * CHUNK_BYTES
                     while len(waiting) > (1 if is_large else most_waiting):
                         waiting.popleft().result()
                 for future in waiting:
@@ -171,7 +171,8 @@ class _TableRun:
         for chunk in self._table.chunks(self._labeller.needs if self._writer.copies_rows else None):
             check_unused(chunk.names, self._added, self._settings)
             yield chunk
-            done = self._table.share_read() * size if size else reported + chunk.batch.nbytes
+            unpacked = chunk.batch.get_total_buffer_size()
+            done = self._table.share_read() * size if size else reported + unpacked
             advance(done - reported)
             reported = done
         advance(max(size - reported, 0))

@@ -97,7 +97,7 @@ class ParquetTable(Table):
                 yield _joined(held)
 
     def _check_size(self, batch: pa.RecordBatch, first_row: int) -> None:
-        for column in batch.columns if batch.nbytes > MAX_ROW_BYTES else ():
+        for column in batch.columns if batch.get_total_buffer_size() > MAX_ROW_BYTES else ():
             if column.type in (pa.string(), pa.large_string()):
                 _, offsets = arrays.string_buffers(column)
                 sizes = offsets[1:] - offsets[:-1]
