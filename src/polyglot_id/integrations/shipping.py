@@ -5,9 +5,10 @@ from __future__ import annotations
 import pickle
 import threading
 
+from polyglot_id._core.registry import loading
 from polyglot_id.detector import Detector
 
-_loading = threading.Lock()
+_one_at_a_time = threading.Lock()
 
 
 class Shipped:
@@ -26,7 +27,9 @@ class Shipped:
         return {"_local": None, "_pickled": self._pickled}
 
     def load(self) -> Detector:
+        if self._local:
+            return self._local
         # Unpickling is cached for the process. The lock keeps two first tasks from both loading.
-        with _loading:
-            detector: Detector = self._local or pickle.loads(self._pickled)
+        with loading(), _one_at_a_time:
+            detector: Detector = pickle.loads(self._pickled)
         return detector
