@@ -30,13 +30,17 @@ class Functions(Record):
     PyEval_SaveThread: int
     PyFloat_FromDouble: int
     PyList_GetItem: int
+    PyList_New: int
+    PyList_SetItem: int
     PyLong_AsLongLong: int
     PyLong_FromLongLong: int
     PyMem_RawFree: int
     PyMem_RawMalloc: int
+    PyObject_GenericSetAttr: int
     PyObject_GetBuffer: int
     PyTuple_New: int
     PyTuple_SetItem: int
+    Py_DecRef: int
     memmove: int
     memset: int
 

@@ -9,7 +9,7 @@
 | `PythonObject` | any object |
 | a `Scratch` | nothing: it is lent for the call, so calls never share one |
 
-A kernel returns nothing, an int, a float, `Bytes` (as `bytes`), or a tuple of those.
+A kernel returns nothing, an int, a float, `Bytes` (as `bytes`), a new object, or a tuple of those.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ from polyglot_id._native.memory import (
 )
 
 PythonObject = Annotated[int, "i8"]
-"""The address of an object that the caller keeps alive."""
+"""The address of an object. The caller keeps an argument alive."""
 
 _objects_at = array_at(int)
 
@@ -123,7 +123,7 @@ def _new_int(number: int) -> int:
 
 
 @inlined
-def _new_float(number: float) -> int:
+def new_float(number: float) -> int:
     return call(runtime().functions.PyFloat_FromDouble, number, 0, 0)
 
 
@@ -162,6 +162,9 @@ def entry(_, first, count):
             call(python.PyEval_RestoreThread, thread, 0, 0)
         result = {result}
     _give_back(borrowed)
+    if result and call(python.PyErr_Occurred, 0, 0, 0):  # a part of it could not be made
+        call(python.Py_DecRef, result, 0, 0)
+        return 0
     return result
 """
 
@@ -199,4 +202,5 @@ def _result_code(kind: Any, value: str) -> str:
         return made
     if kind is type(None):
         return "_new_int(0)"
-    return f"_new_{'bytes' if element_of(kind) else 'float' if kind is float else 'int'}({value})"
+    makers = {Bytes: "_new_bytes", float: "new_float", int: "_new_int", PythonObject: ""}
+    return f"{makers[kind]}({value})"

@@ -152,7 +152,7 @@ def _check(module: Any) -> Any:
     function = ir.Function(module, prototype, "check_bounds")
     function.linkage = "linkonce_odr"
     code = Code(ir.IRBuilder(function.append_basic_block()))
-    address, name, start, stop, length = function.args
+    address, _, start, stop, length = function.args
     in_order = code.icmp_unsigned("<=", start, stop), code.icmp_unsigned("<=", stop, length)
     with code.if_then(code.and_(*in_order), likely=True):
         code.ret(address)

@@ -25,7 +25,6 @@ BUNDLED = Path(__file__).parents[2] / "data" / "polyglot.safetensors"
 
 _BREAKS = ("\n", ". ", "。", " ")
 _new = tuple.__new__  # twice as quick as a named tuple's own
-_answers_in = struct.Struct("qd").iter_unpack  # `records.Answer`
 _spans_in = struct.Struct("3qd").iter_unpack  # `records.FoundSpan`
 
 
@@ -79,12 +78,12 @@ class KernelSelector(Selector):
         return Detections(self._binding.labels, labels, confidences)
 
     def select_one(self, text: str) -> Detection:
-        label, confidence = self._classify_one(self._model, text)
-        return Detection(self._answers[label], confidence)
+        found: Detection = self._classify_one(self._model, text)
+        return found
 
     def rank_one(self, text: str, k: int) -> list[Detection]:
-        ranking = _answers_in(library.rank_one(self._model, text, k))
-        return [Detection(self._answers[label], confidence) for label, confidence in ranking]
+        ranking: list[Detection] = library.rank_one(self._model, text, k)
+        return ranking
 
     def spans(self, text: str) -> list[Span]:
         if len(text) <= SPAN_CHARACTERS:

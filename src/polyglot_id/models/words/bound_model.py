@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,15 @@ from polyglot_id.languages import UNDETERMINED
 from polyglot_id.models.words.familiarity import ENOUGH_WORDS
 from polyglot_id.models.words.format import GramTables, Model, Script
 from polyglot_id.models.words.layout import LANES, STEPS_PER_NAT, row_width
-from polyglot_id.models.words.records import BoundModel, Column
+from polyglot_id.models.words.records import BoundModel, Column, DetectionRecipe
 from polyglot_id.models.words.rules import MAX_WORDS, MOST_AHEAD, NEVER, WORST_PRIOR
 from polyglot_id.models.words.script_choice import family_of
-from polyglot_id.results import NO_LABEL, Label
+from polyglot_id.results import NO_LABEL, NO_LANGUAGE, Detection, Label
+
+_NEW_SLOT = 65  # CPython's Py_tp_new
+_slot_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(
+    ("PyType_GetSlot", ctypes.pythonapi)
+)
 
 
 class Binding:
@@ -51,6 +57,15 @@ class Binding:
         )
         self._kept.append(languages)
         bound["languages"] = refer_to(languages)
+        self._bind_results(bound["maker"])
+
+    def _bind_results(self, maker: Any) -> None:
+        objects = [((label.language,), label) for label in (NO_LANGUAGE, *self.labels)]
+        recipes = np.array([tuple(map(id, pair)) for pair in objects], dtype_of(DetectionRecipe))
+        self._kept += [objects, recipes]
+        maker["new_string"], maker["detection_type"] = _slot_of(str, _NEW_SLOT), id(Detection)
+        maker["confidence_name"], maker["label_name"] = map(id, Detection.__slots__)
+        maker["recipes"] = refer_to(recipes)
 
     def _bind_labels(self, record: Any, script: Script, policy: Policy, backend: str) -> None:
         count, width = len(script.labels), row_width(len(script.labels))

@@ -48,7 +48,23 @@ class BoundScript(Record):
     grams: Grams
 
 
+class DetectionRecipe(Record):
+    """Addresses of Python objects."""
+
+    arguments: int  # for `str`
+    label: int
+
+
+class DetectionMaker(Record):
+    new_string: int  # the C function behind `str.__new__`
+    detection_type: int
+    label_name: int
+    confidence_name: int
+    recipes: Array[DetectionRecipe]  # for `und`, and then for each label
+
+
 class BoundModel(Record):
+    maker: DetectionMaker
     reads_all: int  # every word is read and spelled, as in the reference
     characters: Array[Int32]
     languages: Array[Int32]  # for each label, a number that its language's labels share

@@ -99,7 +99,7 @@ class Reference:
         self.script_weights = model.script_weights
 
     def rank(self, text: str) -> list[Guess]:
-        """The languages in reach, best first. There are none for `und`."""
+        """The languages, best first. There are none for `und`."""
         words = without_repeats(split(text))
         if all(len(word.letters.encode()) == 1 for word in words):
             return []  # ASCII letters that stand alone, as in :D, are no text
@@ -207,18 +207,22 @@ class Reference:
             return []
         costs = evidence + np.round(priors)
         in_reach = costs < costs[allowed].min() + rules.MARGIN
-        exact = np.maximum(evidence + priors - costs[allowed].min(), -rules.MOST_AHEAD)
-        odds = in_reach * np.exp(-exact / STEPS_PER_NAT)
-        doubt = self.doubt(script, words, totals, int(odds.argmax())) if script.tables else 0
+        behind = np.clip(costs - costs[allowed].min(), -rules.MOST_AHEAD, rules.MOST_AHEAD - 1)
+        odds = np.exp((np.round(priors) - priors - behind) / STEPS_PER_NAT)
+        total, top = odds @ in_reach, int((odds * in_reach).argmax())
+        doubt = self.doubt(script, words, totals, top) if script.tables else 0
+        # Languages that are out of reach are no part of the total, and share what doubt leaves.
+        languages = np.array([label.language for label in script.labels])
+        far = allowed & ~np.isin(languages, languages[in_reach])
+        masses = odds * (in_reach + far / (1 + odds @ far / (doubt * total or 1)))
 
         guesses = []
-        languages = np.array([label.language for label in script.labels])
-        for language in dict.fromkeys(languages[allowed & in_reach].tolist()):
-            own = odds * (languages == language)
-            form = script.labels[own.argmax()].script
+        for language in dict.fromkeys(languages[allowed].tolist()):
+            own = languages == language
+            form = script.labels[(odds * own).argmax()].script
             if form == "Hant" and (language, "Hans") in (label[:2] for label in script.labels):
                 form = han_script(text)
-            guesses.append((language, form, chance * own.sum() / odds.sum() / (1 + doubt)))
+            guesses.append((language, form, chance * (masses @ own) / total / (1 + doubt)))
         guesses.sort(key=lambda guess: -guess[2])
         # Keyboard mashing has a label of its own.
         return [g for g in guesses if g[0] != UNDETERMINED] if guesses[0][0] != UNDETERMINED else []

@@ -11,6 +11,7 @@ from polyglot_id._text.kernel.reader import start_reading
 from polyglot_id._text.kernel.scratch import GROUP_BYTES, GROUP_TEXTS
 from polyglot_id.models.words.familiarity import Signals
 from polyglot_id.models.words.kernel.answer import rank
+from polyglot_id.models.words.kernel.detections import new_detection, new_detections
 from polyglot_id.models.words.kernel.groups import (
     answer_group,
     best_answer,
@@ -66,17 +67,16 @@ def _rank_text(model: BoundModel, work: Work, number: int, k: int) -> Array[Answ
 
 
 @kernel_with_gil
-def classify_one(work: Work, model: BoundModel, string: PythonObject) -> tuple[int, float]:
+def classify_one(work: Work, model: BoundModel, string: PythonObject) -> PythonObject:
     _answer_string(model, work, string)
-    answer = best_answer(work, 0)
-    return answer.label, answer.confidence
+    return new_detection(model.maker, best_answer(work, 0))
 
 
 @kernel_with_gil
-def rank_one(work: Work, model: BoundModel, string: PythonObject, k: int) -> Bytes:
-    """Up to `k` records of the type `Answer`."""
+def rank_one(work: Work, model: BoundModel, string: PythonObject, k: int) -> PythonObject:
+    """A list of up to `k` detections."""
     _answer_string(model, work, string)
-    return bytes_of(_rank_text(model, work, 0, k))
+    return new_detections(model.maker, _rank_text(model, work, 0, k))
 
 
 @kernel
