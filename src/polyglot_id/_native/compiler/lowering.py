@@ -134,7 +134,8 @@ class Code:
     def repeat(self, value: Any, vector: Any) -> Any:
         if isinstance(value, int):
             return vector([value] * vector.count)
-        first = self.insert_element(vector(None), self.trunc(value, vector.element), I32(0))
+        value = value if value.type == vector.element else self.trunc(value, vector.element)
+        first = self.insert_element(vector(None), value, I32(0))
         return self.shuffle_vector(first, first, ir.VectorType(I32, vector.count)(None))
 
     def as_bits(self, flags: Any) -> Any:

@@ -13,7 +13,7 @@ from polyglot_id._native.memory import address_of, aligned_zeros, dtype_of, refe
 from polyglot_id._text import characters
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.models.words.familiarity import ENOUGH_WORDS
-from polyglot_id.models.words.format import GramTables, Model, Script
+from polyglot_id.models.words.format import GramTables, Model, Script, script_network
 from polyglot_id.models.words.layout import LANES, STEPS_PER_NAT, row_width
 from polyglot_id.models.words.records import BoundModel, Column, DetectionRecipe
 from polyglot_id.models.words.rules import MAX_WORDS, MOST_AHEAD, NEVER, WORST_PRIOR
@@ -41,7 +41,8 @@ class Binding:
         bound["damping"] = fractions(counts ** -float(settings.damping))
         bound["lengths"] = np.log(counts.clip(max=ENOUGH_WORDS))
         bound["odds"] = np.exp(-np.arange(-MOST_AHEAD, MOST_AHEAD) / STEPS_PER_NAT)
-        bound["script_weights"] = model.script_weights.ravel()
+        for name, weights in script_network().items():
+            bound["network"][name] = weights.ravel()
         bound["scripts"]["family"] = list(map(family_of, range(characters.KINDS)))
         bound["scripts"]["odds"] = 1
         for script in model.scripts:

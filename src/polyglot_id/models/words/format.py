@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +29,21 @@ FORMAT = Format(
     covered=_checksummed,
     alignment=CACHE_LINE,  # of every table, so that a bucket is one cache line
 )
+
+SCRIPT_NETWORK = Path(__file__).parents[2] / "data" / "script-choice.safetensors"
+NETWORK_FORMAT = Format(
+    key="polyglot_id.script_choice",
+    version=1,
+    foreign="is not the network that chooses a script.",
+    remedy="Reinstall polyglot-id.",
+)
+
+
+@cache
+def script_network() -> Tensors:
+    """The fields of `script_choice.Network`. One network serves every model."""
+    with NETWORK_FORMAT.open(SCRIPT_NETWORK) as contents:
+        return contents.tensors
 
 
 class ModelLabel(NamedTuple):
@@ -82,10 +98,6 @@ class Fitted:
 class Model:
     scripts: list[Script]
     settings: Fitted
-
-    @property
-    def script_weights(self) -> NDArray[np.float64]:
-        return np.loadtxt(Path(__file__).parents[2] / "data" / "script-choice.tsv", skiprows=1)
 
     def save(self, path: Path) -> None:
         """Write the model. The same model always gives the same bytes."""

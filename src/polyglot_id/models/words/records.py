@@ -6,7 +6,7 @@ from polyglot_id._native.memory import Array, Bytes, Int16, Int32, Record, UInt1
 from polyglot_id._text.characters import KINDS
 from polyglot_id.models.words.layout import FAMILIARITY_TERMS, SPELLING_KNOTS
 from polyglot_id.models.words.rules import MAX_WORDS, MOST_AHEAD
-from polyglot_id.models.words.script_choice import COUNTS, NO_PROSE_ROW
+from polyglot_id.models.words.script_choice import Network
 
 
 class Column(Record):
@@ -36,7 +36,7 @@ class BoundScript(Record):
     """The tables are empty for a script with a single label, and `width` is 0 if it has none."""
 
     width: int
-    family: int  # its row of `BoundModel.script_weights`
+    family: int  # its input of the network that chooses a script
     odds: float  # what the policy makes of its chance
     likeliest: int  # the column with the highest prior
     bucket_count: int
@@ -68,7 +68,7 @@ class BoundModel(Record):
     reads_all: int  # every word is read and spelled, as in the reference
     characters: Array[Int32]
     languages: Array[Int32]  # for each label, a number that its language's labels share
-    script_weights: Array[float] = area((NO_PROSE_ROW + 1) * COUNTS)
+    network: Network
     slopes: Array[UInt16] = area(len(SPELLING_KNOTS))  # over 65536
     familiarity: Array[float] = area(FAMILIARITY_TERMS)
     damping: Array[UInt16] = area(MAX_WORDS + 1)  # by number of words, over 65536

@@ -18,6 +18,7 @@ from polyglot_id._text.characters import (
     CHANGES_CASE,
     HAN,
     HANGUL,
+    LATIN,
     SIMPLIFIED,
     WORD_WEIGHT,
     word_weight,
@@ -29,7 +30,7 @@ from polyglot_id.languages import UNDETERMINED
 from polyglot_id.models.words import layout, rules, script_choice
 from polyglot_id.models.words.bound_model import fractions, permitted, prior_costs, script_odds
 from polyglot_id.models.words.familiarity import ENOUGH_WORDS, log_odds
-from polyglot_id.models.words.format import GramTables, Model, Script
+from polyglot_id.models.words.format import GramTables, Model, Script, script_network
 from polyglot_id.models.words.layout import STEPS_PER_NAT
 from polyglot_id.results import Span
 
@@ -92,11 +93,25 @@ def weight_of(word: Word) -> int:
     return word_weight(word.script, len(word.letters.encode()))
 
 
+def is_capitalised(text: str, word: Word) -> bool:
+    return bool(entry_of(text[word.start]) & CHANGES_CASE)
+
+
+def network_inputs(text: str, parts: dict[int, Counter[str]]) -> NDArray[np.float64]:
+    """A row for each part and, if they have only letters that stand alone, one for no prose."""
+    if all(part["only_lone"] for part in parts.values()):
+        parts = parts | {0: Counter(numbered=bool(set(text) & set(script_choice.SYMBOLS)))}
+    inputs = np.zeros((len(parts), script_choice.INPUTS))
+    for row, (script, part) in zip(inputs, parts.items(), strict=True):
+        row[: script_choice.COUNTS] = np.log1p([part[x] for x in script_choice.Part.__annotations__])
+        row[script_choice.family_of(script)] = 1
+    return inputs
+
+
 class Reference:
     def __init__(self, model: Model, policy: Policy | None = None) -> None:
         self.settings, self.policy = model.settings, policy or Policy()
         self.scripts = {script.kind: script for script in model.scripts}
-        self.script_weights = model.script_weights
 
     def rank(self, text: str) -> list[Guess]:
         """The languages, best first. There are none for `und`."""
@@ -104,9 +119,15 @@ class Reference:
         if all(len(word.letters.encode()) == 1 for word in words):
             return []  # ASCII letters that stand alone, as in :D, are no text
         (script, chance), *others = self.script_chances(text, words)
-        guesses = self.rank_in_script(text, words, script, chance)
-        if guesses and others and others[0][1] >= script_choice.LEAST_CHANCE:
-            guesses += self.rank_in_script(text, words, *others[0])
+        chances = {script: chance}
+        if script and others and others[0][1] >= script_choice.LEAST_CHANCE:
+            chances.update(others[:1])
+        rankings = {kind: self.rank_in_script(text, words, kind) for kind in chances}
+        odds = {kind: chances[kind] * self.clarity(kind, rankings[kind]) for kind in chances}
+        if not rankings[max(odds, key=odds.__getitem__)]:
+            return []
+        scale = sum(chances.values()) / sum(odds.values())
+        guesses = [(*g[:2], g[2] * odds[kind] * scale) for kind in odds for g in rankings[kind]]
         best: dict[str, Guess] = {}
         for guess in sorted(guesses, key=lambda guess: -guess[2]):
             best.setdefault(guess[0], guess)
@@ -125,23 +146,20 @@ class Reference:
         )
         if is_plain or (size and len(parts) == 1):
             return [(script, 1.0)]
-        odds = {}
-        for script, part in parts.items():
-            counts = [part[name] for name in script_choice.Part.__annotations__]
-            odds[script] = np.exp(
-                self.script_weights[script_choice.family_of(script)] @ np.log1p(counts)
-            )
-            odds[script] *= (
-                script_odds(self.scripts[script], self.policy) if script in self.scripts else 1
-            )
-        if not size:
-            has_symbols = bool(set(text) & set(script_choice.SYMBOLS))
-            odds[0] = np.exp(self.script_weights[script_choice.NO_PROSE_ROW, :2] @ [1, has_symbols])
-        return sorted(((s, o / sum(odds.values())) for s, o in odds.items()), key=lambda x: -x[1])
+        inputs, network = network_inputs(text, parts), script_network()
+        hidden = inputs @ network["own"] + (inputs.sum(axis=0) - inputs) @ network["rest"]
+        odds = np.exp(np.maximum(hidden, 0) @ network["out"])
+        kinds = [*parts, 0][: len(inputs)]
+        odds *= [script_odds(self.scripts[k], self.policy) if k in self.scripts else 1 for k in kinds]
+        return sorted(zip(kinds, odds / odds.sum(), strict=True), key=lambda pair: -pair[1])
+
+    def clarity(self, kind: int, ranking: list[Guess]) -> float:
+        confidence = max(ranking[0][2] if ranking else 0, script_choice.LEAST_CLARITY)
+        return confidence ** float(script_network()["clarity"][0]) if kind else 1
 
     def parts(self, text: str, words: list[Word]) -> dict[int, Counter[str]]:
-        parts = {word.script: Counter(present=1) for word in words}
-        capitals = [bool(entry_of(text[word.start]) & CHANGES_CASE) for word in words]
+        parts = {word.script: Counter[str]() for word in words}
+        capitals = [is_capitalised(text, word) for word in words]
         for number, word in enumerate(words):
             part, before = parts[word.script], words[number - 1]
             if number == 0 or before.script != word.script:
@@ -157,7 +175,8 @@ class Reference:
             else:
                 part["size"] += weight_of(word)
             part["capitalised"] += capitals[number]
-            part["lower_case"] += any(capitals) and not capitals[number]
+            part["unfinished"] = False
+            part["numbered"] += "0" <= text[word.end : word.end + 2].lstrip(" ")[:1] <= "9"
             part["hiragana"] += "\u3040" <= word.letters[0] < "\u30a0"
             part["katakana"] += "\u30a0" <= word.letters[0] < "\u3100"
             if (script := self.scripts.get(word.script)) and script.tables:
@@ -165,12 +184,18 @@ class Reference:
                 part["unknown"] += row is None
                 if row is not None:
                     part["common"] += int(row[layout.SURPRISE] <= script_choice.COMMON)
+                    part["unfinished"] = (
+                        row[layout.TEXT_SHARE] > WORD_WEIGHT and not capitals[number]
+                    )
                     part["familiar"] += int(row[layout.SURPRISE] <= script_choice.FAMILIAR)
                     part["names"] += int(row[layout.TEXT_SHARE] <= script_choice.NAME_SHARE)
                     part["foreign"] += int(row[script.likeliest] >= script_choice.FOREIGN)
+            part["grammar"] += part["unfinished"]
+            part["lower_case"] += any(capitals) and not (capitals[number] or part["unfinished"])
         parts[words[0].script]["opens"] = parts[words[-1].script]["closes"] = 1
         for part in parts.values():
             part["only_lone"] = part["size"] == 0
+            part["encloses"] = part["opens"] and part["closes"] and not part["attached"]
         return parts
 
     # Which language
@@ -192,7 +217,7 @@ class Reference:
         costs: Costs = (np.minimum(spelled, knots) * slopes >> 16).sum(axis=0)
         return costs
 
-    def rank_in_script(self, text: str, words: list[Word], kind: int, chance: float) -> list[Guess]:
+    def rank_in_script(self, text: str, words: list[Word], kind: int) -> list[Guess]:
         if not (script := self.scripts.get(kind)):
             return []
         # Saying a word again at once tells nothing new.
@@ -222,7 +247,7 @@ class Reference:
             form = script.labels[(odds * own).argmax()].script
             if form == "Hant" and (language, "Hans") in (label[:2] for label in script.labels):
                 form = han_script(text)
-            guesses.append((language, form, chance * (masses @ own) / total / (1 + doubt)))
+            guesses.append((language, form, masses @ own / total / (1 + doubt)))
         guesses.sort(key=lambda guess: -guess[2])
         # Keyboard mashing has a label of its own.
         return [g for g in guesses if g[0] != UNDETERMINED] if guesses[0][0] != UNDETERMINED else []
@@ -249,7 +274,11 @@ class Reference:
         """Spans from a first letter to a last, in a text that has a word of several letters."""
         words, spans = split(text), []
         kinds = list(dict.fromkeys(word.script for word in words))
-        costs = np.array([[self.script_cost(text, w, kind) for kind in kinds] for w in words])
+        weights = [
+            self.span_weight(text, word, before) for before, word in pairwise([None, *words])
+        ]
+        costs = np.array([[share_of(word, kind) for kind in kinds] for word in words])
+        costs = costs * np.array(weights)[:, None] // 2
         switches = switch_costs(text, words, rules.SCRIPT_SWITCH)
         for lane, run in cheapest_path(words, costs, np.zeros(len(kinds)), switches):
             if not (script := self.scripts.get(kinds[lane])):
@@ -257,26 +286,20 @@ class Reference:
             parts = self.split_by_label(text, script, run) if script.tables else [(0, run)]
             for column, part in parts:
                 start, end = part[0].start, part[-1].end
-                guesses = self.rank_in_script(
-                    text[start:end], without_repeats(part), script.kind, 1
-                )
+                guesses = self.rank_in_script(text[start:end], without_repeats(part), script.kind)
                 if len(parts) > 1 and len(part) <= rules.FEW_WORDS:
                     guesses.sort(key=lambda guess: guess[0] != script.labels[column].language)
                 spans += [Span(start, end, *guess) for guess in guesses[:1]]
         return spans
 
-    def script_cost(self, text: str, word: Word, kind: int) -> int:
-        """What a word costs in a stretch of some script. A name costs little in any."""
-        script, weight = self.scripts.get(word.script), weight_of(word)
-        is_name = entry_of(text[word.start]) & CHANGES_CASE
-        if script and script.tables and word.script == rules.NAMES_SCRIPT:
+    def span_weight(self, text: str, word: Word, before: Word | None) -> int:
+        """What a word costs in a stretch of another script. A name costs little."""
+        script, is_name = self.scripts.get(word.script), is_capitalised(text, word)
+        opens_phrase = before and before.script == word.script and is_capitalised(text, before)
+        if script and script.tables and word.script == LATIN and not opens_phrase:
             row = self.known_row(script, word)
-            is_name |= row is None or int(row[layout.TEXT_SHARE] <= script_choice.NAME_SHARE)
-        weight = min(weight, rules.NAME_WEIGHT) if is_name else weight
-        is_hanja = (word.script, kind) == (HAN, HANGUL) and not entry_of(
-            word.letters[0]
-        ) & SIMPLIFIED
-        return 0 if word.script == kind else weight // 2 if is_hanja else weight
+            is_name |= row is None or row[layout.TEXT_SHARE] <= script_choice.NAME_SHARE
+        return min(weight_of(word), rules.NAME_WEIGHT) if is_name else weight_of(word)
 
     def split_by_label(self, text: str, script: Script, words: list[Word]) -> list[Any]:
         assert script.tables
@@ -294,6 +317,12 @@ class Reference:
         entry = np.where(np.isin(range(count), [column for column, _ in parts]), 0, np.inf)
         capped = np.minimum(costs, rules.NAME_COST + rules.COST_A_SHARE * rules.READY_SHARE)
         return cheapest_path(words, capped, entry, switch_costs(text, words, rules.READY_SWITCH))
+
+
+def share_of(word: Word, kind: int) -> int:
+    """How many halves of its weight a word costs in a stretch of some script."""
+    is_hanja = word.script == HAN and kind == HANGUL and not entry_of(word.letters[0]) & SIMPLIFIED
+    return 0 if word.script == kind else 1 if is_hanja else 2
 
 
 def switch_costs(text: str, words: list[Word], prices: tuple[int, ...]) -> list[int]:

@@ -1,6 +1,5 @@
 """The constants of answering, which the reference and the kernels share."""
 
-from polyglot_id._text.characters import LATIN
 from polyglot_id.models.words.layout import STEPS_PER_NAT
 
 NEVER = 0xFFFF
@@ -17,10 +16,7 @@ LEAST_DOUBT = 1e-4
 # end of a sentence. Scripts are costed in word weights, and labels in steps.
 SENTENCE_ENDS = ".!?\n。！？؟।…"
 SCRIPT_SWITCH = (20, 14, 10)
-NAME_WEIGHT = (
-    6  # of a word with a capital, or of one in NAMES_SCRIPT that the model takes for a name
-)
-NAMES_SCRIPT = LATIN
+NAME_WEIGHT = 6  # of a word with a capital, or of a Latin one that the model takes for a name
 # Labels are searched for warily, to find the languages, and then readily among those alone.
 WARY_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (7.25, 6.0, 3.0))
 READY_SWITCH = tuple(int(nats * STEPS_PER_NAT) for nats in (2.5, 1.5, 0.5))

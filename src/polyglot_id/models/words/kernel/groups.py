@@ -12,7 +12,6 @@ from polyglot_id._text.characters import HAN
 from polyglot_id._text.kernel.reader import add_text, bounded, find_words
 from polyglot_id._text.kernel.sample import LONG_BYTES, sample
 from polyglot_id._text.kernel.scratch import GROUP_TEXTS
-from polyglot_id._text.kernel.scripts import mixes_scripts
 from polyglot_id._text.kernel.words import split_words
 from polyglot_id.models.words.kernel.decide import decide
 from polyglot_id.models.words.kernel.lookup import find_rows, list_words, start_lookups
@@ -26,7 +25,7 @@ from polyglot_id.models.words.kernel.scratch import (
     Slot,
     Work,
 )
-from polyglot_id.models.words.kernel.scripts import choose_script
+from polyglot_id.models.words.kernel.scripts import choose_script, weigh_rivals
 from polyglot_id.models.words.kernel.unknown import spell_requested
 from polyglot_id.models.words.records import Answer, BoundModel
 from polyglot_id.models.words.script_choice import LEAST_CHANCE
@@ -51,7 +50,7 @@ def rival_of(work: Work, number: int) -> Slot:
 
 @inlined
 def has_rival(slot: Slot) -> bool:
-    return (slot.rival_chance >= LEAST_CHANCE) & (slot.answer.label != NO_LABEL)
+    return (slot.rival_chance >= LEAST_CHANCE) & (slot.kind != 0)
 
 
 @inlined
@@ -71,7 +70,7 @@ def _read_words(model: BoundModel, work: Work, slot: Slot) -> int:
     """Find a split text's words and script. Returns the stride of its first pass."""
     text, sampled = slot.text, _is_sampled(slot)
     find_words(work.reader, text, False, False)
-    if model.reads_all or (not sampled and mixes_scripts(work.reader, text)):
+    if model.reads_all:
         drop_repeats(work, text)
     choose_script(model, work, slot, sampled)
     words = text.last - text.first
@@ -151,3 +150,6 @@ def answer_group(model: BoundModel, work: Work, count: int) -> None:
     rivals = _start_rivals(work, count)
     if rivals:
         _answer_pending(model, work, rivals)
+        for number in range(count):
+            if has_rival(work.slots[number]):
+                weigh_rivals(model, work.slots[number], rival_of(work, number))

@@ -57,7 +57,8 @@ def list_words(model: BoundModel, work: Work, slot: Slot, stride: int) -> bool:
         listed += (work.reader.words[word].script == kind) & (key != last_key)
         word, last_key = word + stride, key
     slot.last_listed = work.lookups.listed = listed
-    return 2 * count_bits(seen) <= taken - (taken == 0)
+    # Among many words, even different ones share bits.
+    return count_bits(seen) * max(taken + 96, 128) <= 64 * taken - (taken == 0)
 
 
 @inlined

@@ -27,7 +27,7 @@ from polyglot_id.models.words.familiarity import Signals
 from polyglot_id.models.words.layout import LANES, MAX_WIDTH, ORDER
 from polyglot_id.models.words.records import Answer
 from polyglot_id.models.words.rules import MAX_WORDS
-from polyglot_id.models.words.script_choice import Part
+from polyglot_id.models.words.script_choice import UNITS, Part
 
 # What a text needs next.
 (
@@ -133,6 +133,7 @@ class Candidate(Record):
 class ScriptPart(Record):
     kind: int
     counts: Part
+    hidden: Array[float] = area(UNITS)  # what it gives its own units, less what it gives others'
 
 
 class Tally(Record):
@@ -151,6 +152,7 @@ class Work(Scratch):
     merged_ranking: Array[Answer] = area(2 * MAX_WIDTH)
     slots: Array[Slot] = area(2 * GROUP_TEXTS)  # the texts, and then their rival scripts
     parts: Array[ScriptPart] = area(KINDS)
+    shared_hidden: Array[float] = area(UNITS)  # what all parts give the units of others
     targets: Array[Array[UInt16]] = area(SPELLED_TOGETHER)  # of the words in `speller`
     speller: Speller
     requests: Array[Request] = area(MAX_WORDS * GROUP_TEXTS)

@@ -15,7 +15,8 @@ from polyglot_id._native.compiler.intrinsics import (
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Array
 from polyglot_id._text.characters import CHANGES_CASE, HAN, WORD_WEIGHT
-from polyglot_id._text.kernel.bytewise import finder
+from polyglot_id._text.kernel.ascii import is_digit
+from polyglot_id._text.kernel.bytewise import SPACE, finder
 from polyglot_id._text.kernel.scratch import Reader, Text, Word
 from polyglot_id._text.kernel.scripts import mixes_scripts, weight_of
 from polyglot_id._text.kernel.utf8 import entry_of, read_code, starts_character
@@ -23,10 +24,13 @@ from polyglot_id._text.kernel.words import is_pair, word_key
 from polyglot_id.models.words import script_choice as choice
 from polyglot_id.models.words.kernel.buckets import MISSING
 from polyglot_id.models.words.kernel.lookup import find_word, row_for
+from polyglot_id.models.words.kernel.repeats import drop_repeats
 from polyglot_id.models.words.kernel.scratch import ScriptPart, Slot, Work
+from polyglot_id.models.words.kernel.vectors import FLOAT_LANES, add_scaled
 from polyglot_id.models.words.layout import SURPRISE, TEXT_SHARE
 from polyglot_id.models.words.records import BoundModel, BoundScript
-from polyglot_id.models.words.script_choice import Part
+from polyglot_id.models.words.script_choice import Network, Part
+from polyglot_id.results import NO_LABEL
 
 _counts_at = array_at(int)
 _is_opening_mark = is_among(map(ord, choice.OPENING_MARKS))
@@ -45,9 +49,17 @@ def _stands_alone(reader: Reader, words: Array[Word], number: int) -> bool:
 
 
 @inlined
+def _is_long(reader: Reader, word: Word) -> bool:
+    """Too long for one letter, by a test with no branch to mispredict."""
+    return word.end - word.start > select(reader.folded[word.start] < 0x80, 1, 4)
+
+
+@inlined
 def has_words(reader: Reader, text: Text) -> bool:
     """Rather than just letters that stand alone."""
     words, number = reader.words[text.first : text.last], 0
+    if len(words) and _is_long(reader, words[0]) | _is_long(reader, words[len(words) - 1]):
+        return True
     while number < len(words) and _stands_alone(reader, words, number):
         number += 1
     return number < len(words)
@@ -82,12 +94,13 @@ def _measure_parts(work: Work, words: Array[Word]) -> Array[ScriptPart]:
 
 
 @inlined
-def _count_known(script: BoundScript, key: int, counts: Part) -> None:
+def _count_known(script: BoundScript, key: int, capitalised: bool, counts: Part) -> None:
     payload = find_word(script, key)
     counts.unknown += payload == MISSING
     if payload != MISSING:
         row = row_for(script, payload)
         counts.common += row[len(row) + SURPRISE] <= choice.COMMON
+        counts.unfinished = row[len(row) + TEXT_SHARE] > WORD_WEIGHT and not capitalised
         counts.familiar += row[len(row) + SURPRISE] <= choice.FAMILIAR
         counts.names += row[len(row) + TEXT_SHARE] <= choice.NAME_SHARE
         counts.foreign += row[script.likeliest] >= choice.FOREIGN
@@ -99,7 +112,7 @@ def _count_words(model: BoundModel, reader: Reader, text: Text, parts: Array[Scr
     for number in range(len(parts)):
         counts, size = parts[number].counts, parts[number].counts.size
         fill_bytes(bytes_of(counts), 0)
-        counts.present, counts.size, counts.only_lone = 1, size, size == 0
+        counts.size, counts.only_lone = size, size == 0
     for number in range(len(words)):
         word, before = words[number], words[max(number - 1, 0)]
         counts, script = _part_of(parts, word.script).counts, model.scripts[word.script]
@@ -116,32 +129,54 @@ def _count_words(model: BoundModel, reader: Reader, text: Text, parts: Array[Scr
                 is_capitalised(reader, text, word),
             )
             counts.capitalised += capitalised
-            counts.lower_case += not capitalised
+            counts.unfinished = False
             counts.stray += initial < choice.FIRST_SYLLABLE and _stands_alone(reader, words, number)
+            counts.numbered += is_digit(
+                reader.folded[word.end + (reader.folded[word.end] == SPACE)]
+            )
             counts.hiragana += 0x3040 <= initial < 0x30A0
             counts.katakana += 0x30A0 <= initial < 0x3100
             has_capitals |= capitalised
             if len(script.rows):
-                _count_known(script, word_key(reader, word), counts)
+                _count_known(script, word_key(reader, word), capitalised, counts)
+            counts.grammar += counts.unfinished
+            counts.lower_case += not (capitalised or counts.unfinished)
     _part_of(parts, words[0].script).counts.opens = 1
     _part_of(parts, words[len(words) - 1].script).counts.closes = 1
     for number in range(len(parts)):
-        parts[number].counts.lower_case *= has_capitals
+        counts = parts[number].counts
+        counts.lower_case *= has_capitals
+        counts.encloses = counts.opens * counts.closes * (counts.attached == 0)
 
 
 @inlined
-def _odds_of(model: BoundModel, part: ScriptPart) -> float:
-    script, counts, score = (
-        model.scripts[part.kind],
-        _counts_at(address(part.counts), choice.COUNTS),
-        0.0,
-    )
-    for number in range(choice.COUNTS):
-        if counts[number]:
-            score += model.script_weights[script.family * choice.COUNTS + number] * log(
-                1.0 + counts[number]
-            )
-    return exp(score) * script.odds
+def _feed(network: Network, work: Work, part: ScriptPart, number: int, value: float) -> None:
+    for column in range(0, choice.UNITS, FLOAT_LANES):
+        place = number * choice.UNITS + column
+        add_scaled(part.hidden[column:], network.own[place:], value)
+        add_scaled(part.hidden[column:], network.rest[place:], -value)
+        add_scaled(work.shared_hidden[column:], network.rest[place:], value)
+
+
+@inlined
+def _feed_parts(model: BoundModel, work: Work, parts: Array[ScriptPart]) -> None:
+    fill_bytes(bytes_of(work.shared_hidden), 0)
+    for number in range(len(parts)):
+        part = parts[number]
+        counts = _counts_at(address(part.counts), choice.COUNTS)
+        fill_bytes(bytes_of(part.hidden), 0)
+        _feed(model.network, work, part, model.scripts[part.kind].family, 1.0)
+        for place in range(choice.COUNTS):
+            if counts[place]:
+                _feed(model.network, work, part, place, log(1.0 + counts[place]))
+
+
+@inlined
+def _odds_of(model: BoundModel, work: Work, part: ScriptPart) -> float:
+    score = 0.0
+    for unit in range(choice.UNITS):
+        score += max(part.hidden[unit] + work.shared_hidden[unit], 0.0) * model.network.out[unit]
+    return exp(score) * model.scripts[part.kind].odds
 
 
 @inlined
@@ -169,14 +204,36 @@ def _weigh_scripts(model: BoundModel, work: Work, slot: Slot, is_sample: bool) -
     slot.kind, slot.chance, total = 0, 0.0, 0.0
     if is_sample:  # it can't tell
         return
+    if not model.reads_all and drop_repeats(work, text):  # in that mode they are gone already
+        parts = _measure_parts(work, work.reader.words[text.first : text.last])
     _count_words(model, work.reader, text, parts)
-    for number in range(len(parts)):
-        total += _offer(slot, parts[number].kind, _odds_of(model, parts[number]))
     if size == 0:
-        weights = model.script_weights[choice.NO_PROSE_ROW * choice.COUNTS :]
-        has_symbols = _next_symbol(text.source, 0) < len(text.source)
-        total += _offer(slot, 0, exp(weights[0] + weights[1] * has_symbols))
+        none, parts = work.parts[len(parts)], work.parts[: len(parts) + 1]
+        fill_bytes(bytes_of(none), 0)
+        none.counts.numbered = _next_symbol(text.source, 0) < len(text.source)
+    _feed_parts(model, work, parts)
+    for number in range(len(parts)):
+        total += _offer(slot, parts[number].kind, _odds_of(model, work, parts[number]))
     slot.chance, slot.rival_chance = slot.chance / total, slot.rival_chance / total
+
+
+@inlined
+def _clarity(model: BoundModel, slot: Slot) -> float:
+    confidence = max(slot.answer.confidence / slot.chance, choice.LEAST_CLARITY)
+    return exp(model.network.clarity[0] * log(confidence)) if slot.kind else 1.0
+
+
+@inlined
+def weigh_rivals(model: BoundModel, slot: Slot, rival: Slot) -> None:
+    """Share the chances of two scored scripts anew. If the likelier has no answer, neither has."""
+    own, other = _clarity(model, slot), _clarity(model, rival)
+    scale = (slot.chance + rival.chance) / (slot.chance * own + rival.chance * other)
+    slot.chance, rival.chance = slot.chance * own * scale, rival.chance * other * scale
+    slot.answer.confidence *= own * scale
+    rival.answer.confidence *= other * scale
+    if (slot if slot.chance >= rival.chance else rival).answer.label == NO_LABEL:
+        slot.answer.label = rival.answer.label = NO_LABEL
+        slot.answer.confidence = rival.answer.confidence = 0.0
 
 
 @inlined

@@ -15,6 +15,8 @@ from polyglot_id._native.compiler.lowering import I8, I16, I32, I64, Code, Vecto
 from polyglot_id._native.memory import Array, Bytes, UInt16
 from polyglot_id.models.words.layout import LANES
 
+FLOAT_LANES = 8
+
 
 class Costs(Vector):
     lanes = ir.VectorType(I16, LANES)
@@ -82,6 +84,15 @@ def least(code: Code, costs: Costs) -> int:
 def lanes_below(code: Code, costs: Costs, limits: Costs) -> int:
     """A bit for each lane that is below its limit."""
     return code.as_bits(code.icmp_unsigned("<", costs, limits))
+
+
+@operation
+def add_scaled(code: Code, sums: Array[float], values: Array[float], factor: float) -> None:
+    """Add a multiple of the first FLOAT_LANES `values` to the first `sums`."""
+    vector = ir.VectorType(ir.DoubleType(), FLOAT_LANES)
+    places = [code.place(array, 8, I64(0), FLOAT_LANES) for array in (sums, values)]
+    scaled = code.fmul(code.read(places[1], vector), code.repeat(factor, vector))
+    code.write(places[0], code.fadd(code.read(places[0], vector), scaled))
 
 
 @inlined

@@ -1,189 +1,249 @@
-"""Texts that mix scripts as people do, made from held-back sentences."""
+"""Texts that mix scripts as people do, made from held-back sentences.
+
+How often each kind is made, and how long its parts are, is a judgement of what users bring.
+"""
 
 from __future__ import annotations
 
 import random
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
-from polyglot_id._text.characters import (
-    GREEK,
-    HAN,
-    HANGUL,
-    KIND_SHIFT,
-    LATIN,
-    MYANMAR,
-    TABLE,
-    THAI,
-)
-from polyglot_id._text.plain import split
+from polyglot_id._text import characters
+from polyglot_id._text.characters import GREEK, HAN, HANGUL, LATIN, MYANMAR, THAI
+from polyglot_id._text.plain import entry_of, split
+
+Mixture = tuple[str, int]
+"""A text, and the script of its prose. That is 0 if it has none."""
 
 # Words in a cut, and the chance of each.
-_LENGTHS = {1: 0.14, 2: 0.2, 3: 0.2, 4: 0.14, 6: 0.14, 10: 0.1, 18: 0.08}
-_NAMES = re.compile(r"(?<=\w )[^\W\d_]+")
+_LENGTHS = {1: 0.2, 2: 0.22, 3: 0.18, 4: 0.12, 6: 0.12, 10: 0.09, 18: 0.07}
+_QUERY_WORDS = {1: 0.5, 2: 0.3, 3: 0.15, 4: 0.05}
+_TERMS = {1: 0.36, 2: 0.3, 3: 0.19, 4: 0.1, 5: 0.05}
+_LATER_WORDS = re.compile(r"(?<=\w )[^\W\d_]{2,12}(?=[ ,.])")
 _IDEOGRAPHS = re.compile(r"[\u4e00-\u9fff]{2,3}")
-_FORMULAS = ("{}", "{}", "{} = 0.5", "5 {}", "({})", "{}-2", "2 {}")
-_QUOTES = ("{}", "{}", '"{}"', "«{}»", "({})")
+_LATIN_WORD = re.compile(r"[A-Za-z]{2}")
+_NOT_IN_QUERIES = re.compile(r"[\u3041-\u3096]|[^\w\u0900-\u0eff]")  # particles and punctuation
+_FORMULAS = ("{}", "{}", "{} = 0.5", "5 {}", "5 {}m", "({})", "{}-2")
+_QUOTES = ("{}", "{}", "{}", '"{}"', "«{}»", "({})")
+_IN_TITLES = ("a", "and", "for", "in", "of", "the", "to")
+_ENDINGS = ("", "", "", "?", "!", " 2")
+_KATAKANA = [chr(code) for code in range(0x30A2, 0x30F4)]
+
+
+class Sentences(NamedTuple):
+    """The held-back text of one label."""
+
+    script: int
+    prior: float
+    texts: list[str]
+
+
+class _Pool:
+    """Sentences, each as likely as its label's prior makes it."""
+
+    def __init__(self, labels: Sequence[Sentences]) -> None:
+        self.rows = [(text, x.script) for x in labels for text in x.texts]
+        odds = (np.exp(x.prior) / len(x.texts) for x in labels for _ in x.texts)
+        self.totals = list(accumulate(odds))
 
 
 class Mixer:
-    """Each mixture comes with the script of its prose, which is 0 if it has none."""
-
-    def __init__(self, labels: Iterable[tuple[int, float, list[str]]]) -> None:
-        """`labels` are a script, a prior and some sentences."""
+    def __init__(self, labels: Sequence[Sentences]) -> None:
         self._chance = random.Random(0)
-        self._labels: dict[bool, list[tuple[int, float, list[str]]]] = defaultdict(list)
-        for script, prior, sentences in labels:
-            if sentences:
-                self._labels[script == LATIN].append((script, float(np.exp(prior)), sentences))
+        latin = [x for x in labels if x.script == LATIN]
+        others = [x for x in labels if x.script != LATIN]
+        self._latin, self._others = _Pool(latin), _Pool(others)
+        self._english = _Pool([max(latin, key=lambda x: x.prior)])
+        english = Counter(word for text, _ in self._english.rows for word in text.lower().split())
+        self._grammar = {word for word, _ in english.most_common(150)}
+        self._korean, self._han = (
+            _Pool([x for x in others if x.script == s]) for s in (HANGUL, HAN)
+        )
+        self._mixed = _Pool(
+            [x._replace(texts=[*filter(_LATIN_WORD.search, x.texts)]) for x in others]
+        )
 
-    def mixtures(self, count: int) -> Iterator[tuple[str, int]]:
+    def mixtures(self, count: int) -> Iterator[Mixture]:
         kinds = {
-            self._as_it_is: 0.2,
-            self._with_latin_terms: 0.2,
-            self._with_name: 0.25,
-            self._with_quotation: 0.12,
+            self._as_it_is: 0.1,
+            self._with_latin_terms: 0.42,
+            self._with_names: 0.14,
+            self._with_quotation: 0.13,
             self._with_symbols: 0.08,
-            self._two_texts: 0.05,
-            self._one_letter_word: 0.05,
-            self._symbols_alone: 0.05,
+            self._two_texts: 0.03,
+            self._with_hanja: 0.01,
+            self._long_text: 0.01,
+            self._one_letter_word: 0.045,
+            self._symbols_alone: 0.045,
         }
-        if len(self._labels) == 2:
-            for kind in self._chance.choices(list(kinds), list(kinds.values()), k=count):
-                yield kind()
+        for kind in self._chance.choices(list(kinds), list(kinds.values()), k=count):
+            yield kind()
 
-    def _sentence(self, latin: bool | None = None) -> tuple[str, int]:
-        labels = self._labels[self._chance.random() < 0.7 if latin is None else latin]
-        script, _, sentences = self._chance.choices(labels, [odds for _, odds, _ in labels])[0]
-        return self._chance.choice(sentences), script
+    def _maybe(self, chance: float) -> bool:
+        return self._chance.random() < chance
+
+    def _count(self, chances: dict[int, float], least: int = 1) -> int:
+        return max(self._chance.choices(list(chances), list(chances.values()))[0], least)
+
+    def _draw(self, pool: _Pool | None = None) -> Mixture:
+        pool = pool or (self._latin if self._maybe(0.75) else self._others)
+        return self._chance.choices(pool.rows, cum_weights=pool.totals)[0]
 
     def _cut(self, sentence: str, script: int, length: int, is_query: bool = False) -> list[str]:
-        """A run of words. A query has only long ones, and mostly no capitals."""
-        size = 2 if script == HAN else 5
-        unspaced = script == HAN or THAI <= script <= MYANMAR
-        words = re.findall(rf"\w{{1,{size}}}\W*" if unspaced else r"\S+", sentence) or [sentence]
+        """A run of words in one script. A query has only long ones, and mostly no capitals."""
+        pattern = r"\S+" if _is_spaced(script) else r"\S{1,3}" if script == HAN else r"\S{1,6}"
+        words = re.findall(pattern, sentence)
+        words = [word for word in words if script == LATIN or not _LATIN_WORD.search(word)]
         if is_query:
-            words = [re.sub(r"[\u3041-\u3096]|[^\w\u0900-\u0eff]", "", word) for word in words]
-            words = [word for word in words if len(word.encode()) > 3] or words
-        from_start = not is_query and self._chance.random() < 0.5
+            words = [_NOT_IN_QUERIES.sub("", word) for word in words]
+            words = [w for w in words if len(w.encode()) > 3 and w.lower() not in self._grammar]
+        from_start = not is_query and self._maybe(0.6)
         first = 0 if from_start else self._chance.randint(0, max(len(words) - length, 0))
-        lowered = is_query and self._chance.random() < 0.8
+        lowered = is_query and self._maybe(0.8)
         return [word.lower() if lowered else word for word in words[first : first + length]]
 
-    def _length(self, least: int = 1) -> int:
-        return max(self._chance.choices(list(_LENGTHS), list(_LENGTHS.values()))[0], least)
+    def _insert(
+        self, words: list[str], script: int, asides: list[str], earliest: int = 0
+    ) -> Mixture:
+        words, gap = list(words), " " if _is_spaced(script) else ""
+        for aside in asides:
+            first, apart = min(earliest, len(words)), gap or self._chance.choice(("", " "))
+            places = first, len(words), self._chance.randint(first, len(words))
+            words.insert(self._chance.choice(places), f"{apart}{aside}{apart}")
+        return " ".join(gap.join(words).split()), script
 
-    def _join(self, words: list[str], script: int, aside: str = "", inside: bool = False) -> str:
-        places = [0, len(words), len(words), self._chance.randint(0, len(words))]
-        at = (
-            self._chance.randint(min(2, len(words)), len(words))
-            if inside
-            else self._chance.choice(places)
-        )
-        gap = "" if script == HAN or THAI <= script <= MYANMAR else " "
-        apart = gap or self._chance.choice(("", " "))
-        return apart.join([gap.join(words[:at]), aside, gap.join(words[at:])]).strip()
-
-    def _name(self, latin: bool) -> tuple[str, int]:
+    def _name(self, pool: _Pool) -> str:
+        """A word with a capital or, in a script that has none, a short word."""
         for _ in range(50):
-            sentence, script = self._sentence(latin)
-            words = (_IDEOGRAPHS if script == HAN else _NAMES).findall(sentence)
-            words = [
-                w
-                for w in words
-                if 1 < len(w) <= (3 if script == HANGUL else 12) and not w.islower()
-            ]
-            if words:
-                return self._chance.choice(words), script
-        return "", 0
+            sentence, script = self._draw(pool)
+            words = (_IDEOGRAPHS if script == HAN else _LATER_WORDS).findall(sentence)
+            words = [word for word in words if not word.islower() and _script_of(word) == script]
+            if words := [word for word in words if script != HANGUL or len(word) <= 3]:
+                return str(self._chance.choice(words))
+        return ""
 
-    def _as_it_is(self) -> tuple[str, int]:
-        """A cut of a sentence that has Latin letters in it already."""
-        for _ in range(200):
-            sentence, script = self._sentence(latin=False)
-            cut = self._join(self._cut(sentence, script, self._length(2)), script)
-            if {word.script for word in split(cut)} >= {script, LATIN}:
-                break
-        return cut, script
+    def _title(self) -> list[str]:
+        """English words with capitals as a title has them, which ends in a long one."""
+        words = re.findall("[A-Za-z]+", self._draw(self._english)[0])[: self._chance.randint(2, 9)]
+        words = [w for w in words if w.lower() not in self._grammar or w.lower() in _IN_TITLES]
+        while words and len(words[-1]) <= 3:
+            words.pop()
+        return [w.title() if len(w) > 3 or not place else w for place, w in enumerate(words)]
 
-    def _with_latin_terms(self) -> tuple[str, int]:
+    def _with_hanja(self) -> Mixture:
+        """Korean with its stems in Han characters."""
+        sentence, script = self._draw(self._korean)
+        words = self._cut(sentence, script, self._count(_LENGTHS, 2))
+        stems = [self._name(self._han) * self._count({1: 0.7, 2: 0.3}) for _ in words]
+        pairs = zip(stems, words, strict=True)
+        return " ".join(s + word[-1] if self._maybe(0.7) else word for s, word in pairs), script
+
+    def _as_it_is(self) -> Mixture:
+        """A cut around the Latin letters that a sentence has already."""
+        sentence, script = self._draw(self._mixed)
+        middle = self._chance.choice([*_LATIN_WORD.finditer(sentence)]).start()
+        reach = self._count(_LENGTHS, 2) * (3 if script == HAN else 7)
+        start = sentence.rfind(" ", 0, max(middle - reach, 0)) + 1 if _is_spaced(script) else 0
+        cut = sentence[max(start, middle - 2 * reach) : middle + reach + 8]
+        is_english = len(self._grammar.intersection(cut.split())) > 1
+        return "" if is_english else cut, script
+
+    def _with_latin_terms(self) -> Mixture:
         """Brands, titles and English terms, in a text of another script."""
-        (sentence, script), is_query = self._sentence(latin=False), self._chance.random() < 0.5
-        length = self._length()
-        count = self._chance.choices((1, 2, 3, 4, 5), (45, 30, 15, 7, 3))[0]
-        count = min(count, length + 1) if is_query else count
-        terms = " ".join(self._name(latin=True)[0] for _ in range(count))
-        if self._chance.random() < 0.4:
-            english = max(self._labels[True], key=lambda label: label[1])[2]
-            terms = " ".join(self._cut(self._chance.choice(english), LATIN, count, is_query))
-            terms = terms if is_query else terms.title()
-        terms = terms.lower() if is_query and self._chance.random() < 0.7 else terms
-        return self._join(self._cut(sentence, script, length, is_query), script, terms), script
+        (sentence, script), is_query = self._draw(self._others), self._maybe(0.6)
+        count = self._count(_TERMS)
+        terms = [self._name(self._latin) for _ in range(count)]
+        if self._maybe(0.5):
+            terms = self._cut(self._draw(self._english)[0], LATIN, count, is_query)
+            terms = terms if is_query else self._title()
+        if self._maybe(0.3):
+            terms.insert(
+                self._chance.randint(1, max(len(terms), 1)), str(self._chance.randrange(100))
+            )
+        aside = " ".join(terms).lower() if is_query and self._maybe(0.75) else " ".join(terms)
+        length = self._count(_QUERY_WORDS) if is_query else self._count(_LENGTHS, 2)
+        words = self._cut(sentence, script, length, is_query)
+        asides = aside.split() if is_query and self._maybe(0.35) else [aside]
+        return self._insert(words, script, asides + [self._name(self._latin)] * self._maybe(0.1))
 
-    def _with_name(self) -> tuple[str, int]:
-        (sentence, script), is_query = self._sentence(), self._chance.random() < 0.5
-        name, named_script = self._name(latin=False)
-        if named_script != HAN and name.istitle() and self._chance.random() < 0.3:
-            name += " " + name[::-1].title()
-        words = self._cut(sentence, script, self._length(3 if is_query else 2), is_query)
-        return self._join(words, script, name), script
+    def _with_names(self) -> Mixture:
+        (sentence, script), is_query = self._draw(), self._maybe(0.25)
+        names = [self._name(self._others) for _ in range(1 + self._maybe(0.2))]
+        if names[0].istitle() and self._maybe(0.4):
+            names[0] += " " + names[0][::-1].title()
+        words = self._cut(
+            sentence, script, self._count(_LENGTHS, len(names) + 1 + is_query), is_query
+        )
+        return self._insert(words, script, names, earliest=self._chance.choice((0, 2, 2, 9)))
 
-    def _with_quotation(self) -> tuple[str, int]:
-        (sentence, script), (other, other_script) = self._sentence(), self._sentence(latin=False)
-        if script != LATIN:
-            other, other_script = self._sentence(latin=True)
-        words = re.findall(r"\S+", sentence)[: self._length(3)] if script == LATIN else None
-        words = words or self._cut(sentence, script, self._length(4))
-        quoted = self._cut(other, other_script, self._chance.randint(1, min(len(words) + 2, 5)))
-        aside = self._chance.choice(_QUOTES).format(self._join(quoted, other_script))
-        return self._join(words, script, aside, inside=True), script
+    def _with_quotation(self) -> Mixture:
+        sentence, script = self._draw()
+        other, other_script = self._draw(self._others if script == LATIN else self._latin)
+        words = self._cut(sentence, script, 1000)[: self._count(_LENGTHS, 3)]
+        longest = min(len(words) + 2 if script == LATIN else len(words) // 2, 5)
+        quoted = self._cut(other, other_script, self._chance.randint(1, max(longest, 1)))
+        aside = self._chance.choice(_QUOTES).format(self._insert(quoted, other_script, [])[0])
+        at, gap = self._chance.randint(min(2, len(words)), len(words)), " " * _is_spaced(script)
+        return f"{gap.join(words[:at])} {aside} {gap.join(words[at:])}", script
 
     def _symbols(self) -> str:
         """Mostly Greek letters, as in formulas. Emoticons take theirs from any script."""
-        script = GREEK if self._chance.random() < 0.5 else self._sentence(latin=False)[1]
-        letters = _letters(script + 1 if script == HAN else LATIN if script == HANGUL else script)
-        count = self._chance.choices((1, 2, 3), (7, 2, 1))[0]
-        forms = self._chance.choices(_FORMULAS, k=count)
-        units = self._chance.choices(("", "m", "g"), (8, 1, 1), k=count)
-        return ", ".join(
-            f.format(self._chance.choice(letters) + u) for f, u in zip(forms, units, strict=True)
-        )
+        script = GREEK if self._maybe(0.5) else self._draw(self._others)[1]
+        letters = _KATAKANA if script in (HAN, HANGUL) else _letters(script)
+        forms = self._chance.choices(_FORMULAS, k=self._count({1: 0.7, 2: 0.2, 3: 0.1}))
+        return ", ".join(form.format(self._chance.choice(letters)) for form in forms)
 
-    def _with_symbols(self) -> tuple[str, int]:
-        sentence, script = self._sentence()
-        words = self._cut(sentence, script, self._length(), self._chance.random() < 0.3)
-        return self._join(words, script, self._symbols()), script
+    def _with_symbols(self) -> Mixture:
+        sentence, script = self._draw()
+        words = self._cut(sentence, script, self._count(_LENGTHS), self._maybe(0.3))
+        return self._insert(words, script, [self._symbols()])
 
-    def _symbols_alone(self) -> tuple[str, int]:
+    def _symbols_alone(self) -> Mixture:
         return self._symbols(), 0
 
-    def _one_letter_word(self) -> tuple[str, int]:
-        """Such words make whole messages mostly where one character is a syllable."""
+    def _one_letter_word(self) -> Mixture:
         while True:
-            sentence, script = self._sentence(latin=False)
-            letters = [
-                w.letters for w in split(sentence) if len(w.letters) == 1 and w.script == script
-            ]
-            letters = [letter for letter in letters if script != HAN or letter >= "\u4000"]
-            if letters or self._chance.random() < 0.01:
-                return "".join(self._chance.choices(letters or [""])), script
+            sentence, script = self._draw(self._others)
+            words = [word.letters for word in split(sentence) if word.script == script]
+            letters = [word for word in words if len(word) == 1 and word not in _KATAKANA]
+            if letters or self._maybe(0.01):
+                return self._chance.choice(letters or [""]) + self._chance.choice(_ENDINGS), script
 
-    def _two_texts(self) -> tuple[str, int]:
+    def _long_text(self) -> Mixture:
+        """Many lines of one script, with asides or with fewer lines of another."""
+        kind = self._chance.choice((self._with_latin_terms, self._with_quotation, self._two_texts))
+        lines = [kind() for _ in range(self._chance.choice((8, 20, 60)))]
+        script = lines[0][1]
+        return " ".join(text for text, own in lines if own == script), script
+
+    def _two_texts(self) -> Mixture:
         """The answer is the language of most of it."""
-        (first, script), (second, other) = self._sentence(), self._sentence(latin=False)
-        length = self._length(6)
-        words = self._cut(first, script, length)
-        shorter = self._cut(second, other, self._chance.randint(1, max(len(words) * 2 // 3, 1)))
-        return self._join(words, script, self._join(shorter, other)), script
+        sentence, script = self._draw(self._latin if self._maybe(0.5) else self._others)
+        other, other_script = self._draw(self._others if script == LATIN else self._latin)
+        words = self._cut(sentence, script, self._count(_LENGTHS, 6))
+        shorter = self._cut(other, other_script, self._chance.randint(1, len(words) * 2 // 3 + 1))
+        return self._insert(words, script, [self._insert(shorter, other_script, [])[0]])
+
+
+def _script_of(word: str) -> int:
+    return entry_of(word[0]) >> characters.KIND_SHIFT
+
+
+def _is_spaced(script: int) -> bool:
+    return script != HAN and not THAI <= script <= MYANMAR
 
 
 @cache
 def _letters(script: int) -> list[str]:
     """The first letters of a script, which are its usual ones."""
-    codes = np.flatnonzero(TABLE[:0x3100] >> KIND_SHIFT == script)
-    codes = codes[codes >= 0x391][:56] if script == GREEK else codes[:120]
-    return [letter for letter in map(chr, codes) if letter.isalpha()] or ["x"]
+    kinds = characters.TABLE[: characters.LAST_CODE] >> characters.KIND_SHIFT
+    codes = np.flatnonzero(kinds == script)
+    codes = codes[codes >= ord("Α")][:56] if script == GREEK else codes[:100]
+    return [letter for letter in map(chr, codes) if letter.isalpha()]

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.models.words.layout import SPELLING_KNOTS
+from polyglot_id.models.words.train.adam import Adam
 from polyglot_id.models.words.train.evidence import FEATURES, Features, Matrix
 from polyglot_id.models.words.train.examples import Examples, sum_by
 from polyglot_id.models.words.train.tokens import offsets_of, ranges
@@ -115,19 +116,10 @@ class Weigher:
     def fit(self, examples: Examples, epochs: int) -> Iterator[None]:
         """Train by Adam, yielding after each epoch."""
         random = np.random.default_rng(0)
-        means = [np.zeros_like(parameter) for parameter in self.parameters]
-        squares = [np.zeros_like(parameter) for parameter in self.parameters]
-        steps, step = max(len(examples.base) // _TEXTS_A_STEP, 1), 0
+        steps = max(len(examples.base) // _TEXTS_A_STEP, 1)
+        adam = Adam(self.parameters, _LEARNING_RATE, epochs * steps)
         offsets = offsets_of(examples.known_counts)
         for _ in range(epochs):
             for texts in np.array_split(random.permutation(len(examples.base)), steps):
-                step += 1
-                rate = _LEARNING_RATE * min(step / 100, 1 - step / (epochs * steps))
-                gradients = self._gradients(examples, offsets, texts)
-                for parameter, gradient, mean, square in zip(
-                    self.parameters, gradients, means, squares, strict=True
-                ):
-                    mean += 0.1 * (gradient - mean)
-                    square += 0.01 * (gradient**2 - square)
-                    parameter -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-6)
+                adam.step(self._gradients(examples, offsets, texts))
             yield

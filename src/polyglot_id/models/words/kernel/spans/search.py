@@ -5,7 +5,7 @@ from __future__ import annotations
 from polyglot_id._native.compiler.intrinsics import constant_bytes, is_among, select
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Array, UInt16
-from polyglot_id._text.characters import HAN, HANGUL, SIMPLIFIED
+from polyglot_id._text.characters import HAN, HANGUL, LATIN, SIMPLIFIED
 from polyglot_id._text.kernel.bytewise import SPACE
 from polyglot_id._text.kernel.scratch import Reader, Word
 from polyglot_id._text.kernel.scripts import weight_of
@@ -67,11 +67,12 @@ def _is_simplified(reader: Reader, word: Word) -> bool:
 
 
 @inlined
-def _is_name(model: BoundModel, reader: Reader, word: Word) -> bool:
+def _is_name(model: BoundModel, reader: Reader, word: Word, before: Word) -> bool:
     script = model.scripts[word.script]
     if is_capitalised(reader, reader.text, word):
         return True
-    if word.script != rules.NAMES_SCRIPT or not len(script.rows):
+    opens_phrase = before.script == word.script and is_capitalised(reader, reader.text, before)
+    if word.script != LATIN or opens_phrase or not len(script.rows):
         return False
     row = row_for(script, find_word(script, word_key(reader, word)))
     return row[len(row) + TEXT_SHARE] <= NAME_SHARE
@@ -102,11 +103,8 @@ def split_by_script(model: BoundModel, scratch: SpanWork, first: int, last: int)
         search.entry_costs[lane] = 0
     for number in range(first, last):
         word = reader.words[number]
-        weight = (
-            min(weight_of(word), rules.NAME_WEIGHT)
-            if _is_name(model, reader, word)
-            else weight_of(word)
-        )
+        is_name = _is_name(model, reader, word, reader.words[max(number - 1, first)])
+        weight = min(weight_of(word), rules.NAME_WEIGHT) if is_name else weight_of(word)
         for lane in range(present):
             kind = scratch.kinds[lane]
             hanja = word.script == HAN and kind == HANGUL and not _is_simplified(reader, word)
