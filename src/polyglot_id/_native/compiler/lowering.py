@@ -267,7 +267,6 @@ def _get_slice(_: Any, builder: Any, signature: Any, values: Any) -> Any:
     code, (array, bounds) = Code(builder), values
     start, stop = (code.extract_value(bounds, number) for number in range(2))
     is_open = code.icmp_signed("==", stop, I64((1 << 63) - 1))
-    is_open = code.and_(is_open, code.call_llvm("llvm.is.constant.i64", I1, stop))
     length = code.sub(code.select(is_open, code.extract_value(array, 1), stop), start)
     size = dtype_of(element_of(signature.args[0].kind)).itemsize
     return code.array(code.place(array, size, start, length), length)

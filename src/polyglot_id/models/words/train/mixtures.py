@@ -25,7 +25,7 @@ Mixture = tuple[str, int]
 # Words in a cut, and the chance of each.
 _LENGTHS = {1: 0.2, 2: 0.22, 3: 0.18, 4: 0.12, 6: 0.12, 10: 0.09, 18: 0.07}
 _QUERY_WORDS = {1: 0.5, 2: 0.3, 3: 0.15, 4: 0.05}
-_TERMS = {1: 0.36, 2: 0.3, 3: 0.19, 4: 0.1, 5: 0.05}
+_TERMS = {1: 0.36, 2: 0.3, 3: 0.17, 4: 0.11, 5: 0.06}
 _LATER_WORDS = re.compile(r"(?<=\w )[^\W\d_]{2,12}(?=[ ,.])")
 _IDEOGRAPHS = re.compile(r"[\u4e00-\u9fff]{2,3}")
 _LATIN_WORD = re.compile(r"[A-Za-z]{2}")
@@ -73,9 +73,9 @@ class Mixer:
     def mixtures(self, count: int) -> Iterator[Mixture]:
         kinds = {
             self._as_it_is: 0.1,
-            self._with_latin_terms: 0.42,
-            self._with_names: 0.14,
-            self._with_quotation: 0.13,
+            self._with_latin_terms: 0.41,
+            self._with_names: 0.16,
+            self._with_quotation: 0.12,
             self._with_symbols: 0.08,
             self._two_texts: 0.03,
             self._with_hanja: 0.01,
@@ -160,6 +160,8 @@ class Mixer:
         (sentence, script), is_query = self._draw(self._others), self._maybe(0.6)
         count = self._count(_TERMS)
         terms = [self._name(self._latin) for _ in range(count)]
+        if self._maybe(0.4):  # products are named with ordinary words too
+            terms[1:] = map(str.title, self._cut(self._draw(self._latin)[0], LATIN, count - 1))
         if self._maybe(0.5):
             terms = self._cut(self._draw(self._english)[0], LATIN, count, is_query)
             terms = terms if is_query else self._title()
@@ -168,9 +170,9 @@ class Mixer:
                 self._chance.randint(1, max(len(terms), 1)), str(self._chance.randrange(100))
             )
         aside = " ".join(terms).lower() if is_query and self._maybe(0.75) else " ".join(terms)
-        length = self._count(_QUERY_WORDS) if is_query else self._count(_LENGTHS, 2)
+        length = self._count(_QUERY_WORDS if is_query else _LENGTHS)
         words = self._cut(sentence, script, length, is_query)
-        asides = aside.split() if is_query and self._maybe(0.35) else [aside]
+        asides = aside.split() if is_query and self._maybe(0.25) else [aside]
         return self._insert(words, script, asides + [self._name(self._latin)] * self._maybe(0.1))
 
     def _with_names(self) -> Mixture:
@@ -206,13 +208,14 @@ class Mixer:
         return self._insert(words, script, [self._symbols()])
 
     def _symbols_alone(self) -> Mixture:
-        return self._symbols(), 0
+        symbols = self._symbols()
+        return "" if symbols in _KATAKANA else symbols, 0
 
     def _one_letter_word(self) -> Mixture:
         while True:
             sentence, script = self._draw(self._others)
             words = [word.letters for word in split(sentence) if word.script == script]
-            letters = [word for word in words if len(word) == 1 and word not in _KATAKANA]
+            letters = [word for word in words if len(word) == 1]
             if letters or self._maybe(0.01):
                 return self._chance.choice(letters or [""]) + self._chance.choice(_ENDINGS), script
 
