@@ -26,6 +26,8 @@ STYLED_LETTER = regex.compile(
     r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE (?:CIRCLED|SQUARED) LATIN CAPITAL LETTER) ([A-Z])"
 )
 SPACING_ACCENTS = dict(zip("¨ˆ˜ˇ˘˚˝", "\u0308\u0302\u0303\u030c\u0306\u030a\u030b", strict=True))
+# Looking twice at each of these would slow ordinary text down.
+COMMON_TRAILS = "\xa0«»¿·‘’“”„–—…ŠšŽžœ"
 # Letters that look the same as Latin ones in common type.
 TWINS = {
     c.CYRILLIC: ("aceijopsxyəɵABCEHIJKMOPSTXYƏƟë", "асеіјорѕхуәөАВСЕНІЈКМОРЅТХУӘӨё"),
@@ -106,6 +108,15 @@ def compositions(kinds: np.ndarray) -> dict[tuple[int, int], int]:
     return pairs
 
 
+def mark_misread(table: np.ndarray) -> dict[tuple[int, int], int]:
+    """Let the reader notice UTF-8 that was read as Windows-1252. Returns the bytes' map."""
+    trails = {bytes([byte]).decode("cp1252", "ignore"): byte for byte in range(0x80, 0xC0)}
+    del trails[""]
+    table[0xC2:0xF1] |= c.COMPOSES_FIRST
+    table[[ord(trail) for trail in trails if trail not in COMMON_TRAILS]] |= c.COMPOSES_SECOND
+    return {(c.MISREAD, ord(trail)): byte for trail, byte in trails.items()}
+
+
 def write_map(table: np.ndarray, section: int, entries: dict[tuple[int, ...], int]) -> None:
     for codes, value in entries.items():
         key = 0
@@ -146,7 +157,7 @@ def main() -> None:
     for script, letters in TWINS.items():
         for latin, other in zip(*(map(ord, each) for each in letters), strict=True):
             pairs[script, latin], pairs[c.LATIN, other] = other, latin
-    write_map(table, c.COMPOSITIONS, pairs)
+    write_map(table, c.COMPOSITIONS, pairs | mark_misread(table))
     entities = {
         tuple(name[:-1].encode()): ord(value[0])
         for name, value in html.entities.html5.items()

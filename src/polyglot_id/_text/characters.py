@@ -34,6 +34,8 @@ LATIN, HAN, KANA, HANGUL, GREEK, THAI, LAO, KHMER, MYANMAR = range(8, 17)
 FIXED_SCRIPTS = ("Latn", "Hani", "Kana", "Hang", "Grek", "Thai", "Laoo", "Khmr", "Mymr")
 SHARED_KINDS = {"Hans": HAN, "Hant": HAN, "Jpan": HAN, "Kore": HANGUL}
 KINDS = 256
+MISREAD = 1
+"""Composed with a character of Windows-1252, this gives its byte."""
 KEY_SEEDS = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D  # of a word's hash, which models store
 WORD_WEIGHT = 16
 

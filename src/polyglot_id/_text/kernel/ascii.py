@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from polyglot_id._native.compiler.intrinsics import fill_bytes
+from collections.abc import Callable
+
+from polyglot_id._native.compiler.intrinsics import fill_bytes, is_among
 from polyglot_id._native.compiler.language import inlined
 from polyglot_id._native.memory import Bytes
 from polyglot_id._text.kernel.bytewise import SPACE, finder
@@ -10,7 +12,9 @@ from polyglot_id._text.kernel.bytewise import SPACE, finder
 NEWLINE, RETURN, BANG, QUOTE, HASH, DOLLAR, PERCENT, AMPERSAND, APOSTROPHE = b"\n\r!\"#$%&'"
 OPEN, CLOSE, DASH, DOT, SLASH, COLON, SEMICOLON, LESS, EQUALS, GREATER = b"()-./:;<=>"
 OPEN_BRACKET, BACKSLASH, CLOSE_BRACKET, UNDERSCORE, BACKTICK = b"[\\]_`"
-OPEN_BRACE, CLOSE_BRACE, TILDE = b"{}~"
+OPEN_BRACE, CLOSE_BRACE, TILDE, STAR, QUESTION, TAB = b"{}~*?\t"
+WAS_MARKUP = 0x0B
+"""The first of the spaces that stand for some markup, so that they are not taken for an indent."""
 DELETED = 0x7F
 """Fills the bytes that a repair leaves over. Scrubbing drops it."""
 LOWER_CASE = 0x20
@@ -21,6 +25,11 @@ line_end = finder(b"\n")
 def packed(name: str) -> int:
     """A name as `name_at` gives it."""
     return int.from_bytes(name.encode()[-7:], "big")
+
+
+def among_names(names: str) -> Callable[[int], bool]:
+    """An operation that tells whether a name from `name_at` is one of these, in any case."""
+    return is_among(map(packed, names.split()))
 
 
 @inlined
@@ -50,6 +59,18 @@ def is_alphanumeric(byte: int) -> bool:
 
 
 @inlined
+def is_wide(byte: int) -> bool:
+    """Whether it starts a character beyond ASCII that is no punctuation, or marks a repair."""
+    return (byte == DELETED) | (byte >= 0xC3) & (byte != 0xE2)
+
+
+@inlined
+def is_capitalised(text: Bytes, at: int) -> bool:
+    first = byte_at(text, at)
+    return is_letter(first) and not is_lower(first) and is_lower(byte_at(text, at + 1))
+
+
+@inlined
 def name_at(text: Bytes, at: int) -> tuple[int, int]:
     """The run of letters at `at`, packed in lower case, and where it ends."""
     name = 0
@@ -64,6 +85,11 @@ def run_end(text: Bytes, at: int, byte: int) -> int:
     while at < len(text) and text[at] == byte:
         at += 1
     return at
+
+
+@inlined
+def follows_letter(text: Bytes, at: int) -> bool:
+    return is_letter(byte_at(text, at - 1)) or byte_at(text, at - 1) >= DELETED
 
 
 @inlined

@@ -13,17 +13,17 @@ from polyglot_id._native.compiler.intrinsics import (
 )
 from polyglot_id._native.compiler.language import compiled_once, inlined, kernel
 from polyglot_id._native.memory import Bytes
-from polyglot_id._text.kernel.ascii import DELETED
-from polyglot_id._text.kernel.bytewise import SPACE, among, between, block_at
+from polyglot_id._text.kernel.ascii import AMPERSAND, DELETED
+from polyglot_id._text.kernel.bytewise import SPACE
 from polyglot_id._text.kernel.packing import UTF8, string_storage, write_utf8
 from polyglot_id._text.kernel.prose.choose import leave_prose, skip_spaces
 from polyglot_id._text.kernel.prose.markup import blank_markup
+from polyglot_id._text.kernel.prose.signs import shows_structure
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES, Packer
 from polyglot_id._text.kernel.utf8 import character_starts, count_characters, starts_character
 from polyglot_id._text.limits import EXCERPT_CHARACTERS, LONGEST_CLEANED
 
 _MOST_PARTS, _SHORTEST_PART = 32, 128
-_noise_signs, _FEWEST_SIGNS = among(b"<{=`\\"), 3
 _LONGEST_RUN = 48
 
 
@@ -58,31 +58,20 @@ def _spread(packer: Packer, text: Bytes, width: int, length: int, size: int, out
 
 
 @inlined
-def _shows_noise(parts: Bytes) -> bool:
-    """Whether they have signs of markup or code, or a block of ASCII with no space in it."""
-    signs = 0
-    for at in range(0, len(parts) - BLOCK_BYTES + 1, BLOCK_BYTES):
-        block = block_at(parts, at)
-        signs += count_bits(_noise_signs(block)) + _FEWEST_SIGNS * (
-            between(block, 0x21, 0x7E) == -1
-        )
-    return signs >= _FEWEST_SIGNS
-
-
-@inlined
 def _squeeze(text: Bytes) -> Bytes:
     """Cut each gap to one byte, and drop each run of ASCII that is too long to be a word."""
     at = written = run = 0
     while at < len(text):
         byte, at = text[at], at + 1
-        if SPACE < byte < DELETED:
+        if byte == DELETED:
+            continue
+        if SPACE < byte < DELETED and byte != AMPERSAND:  # a word may be spelt in entities
             run += 1
         else:
             written, run = written - select(run >= _LONGEST_RUN, run, 0), 0
         if byte <= SPACE and (written == 0 or text[written - 1] <= SPACE):
             written, at = max(written - 1, 0), skip_spaces(text, at)
-            byte = min(byte, text[written])  # a line break says more than a space
-        text[written] = byte
+        text[written] = max(byte, SPACE)  # lines that have been judged must not be again
         written += 1
     return text[: written - select(run >= _LONGEST_RUN, run, 0)]
 
@@ -91,7 +80,7 @@ def _squeeze(text: Bytes) -> Bytes:
 def _excerpt(packer: Packer, text: Bytes, width: int, length: int, most: int) -> Bytes:
     size = select(length > most, min(most, EXCERPT_CHARACTERS), most)
     parts = _spread(packer, text, width, length, size, packer.utf8)
-    if length <= most or not _shows_noise(parts):
+    if length <= most or len(parts) < BLOCK_BYTES or not shows_structure(parts):
         return parts
     python, room = runtime().functions, 4 * min(length, LONGEST_CLEANED) + BLOCK_BYTES
     whole = bytes_at(call(python.PyMem_RawMalloc, room, 0, 0), room)

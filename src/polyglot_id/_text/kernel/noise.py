@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from polyglot_id._native.compiler.intrinsics import is_among, select
-from polyglot_id._native.compiler.language import compiled_once
+from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Bytes
 from polyglot_id._text.kernel.ascii import (
+    BACKSLASH,
     CLOSE,
     COLON,
     DOT,
@@ -13,22 +14,23 @@ from polyglot_id._text.kernel.ascii import (
     OPEN,
     SLASH,
     UNDERSCORE,
+    among_names,
     byte_at,
     is_digit,
     is_letter,
+    is_lower,
     name_at,
     packed,
 )
 from polyglot_id._text.kernel.bytewise import SPACE
 
-_WWW, _MAILTO, _X = map(packed, ("www", "mailto", "x"))
+_WWW, _X = map(packed, ("www", "x"))
+_LONGEST_SCHEME = 6
+_is_bare_scheme = among_names("mailto data")
 # After a dot, these end a host or file name. So do any two letters, as in example.de.
-_is_suffix = is_among(
-    map(
-        packed,
-        "com org net edu gov info biz app dev xyz html htm php asp aspx pdf doc docx xls xlsx "
-        "csv txt jpg jpeg png gif svg zip exe json xml css yaml log cpp java".split(),
-    )
+_is_suffix = among_names(
+    "com org net edu gov info biz app dev xyz html htm php asp aspx pdf doc docx xls xlsx "
+    "csv txt jpg jpeg png gif svg zip exe json xml css yaml log cpp java"
 )
 _leads_path = is_among(b"/=")
 _ends_token = is_among(b'<>"')
@@ -39,6 +41,25 @@ _opens_path = is_among(b"/.~")
 _is_sigil = is_among(b"@#")
 _is_connector = is_among(b"_\\")
 _is_code = is_among(b"={}")
+
+
+@inlined
+def _ends_scheme(text: Bytes, start: int, colon: int) -> bool:
+    """Whether a colon is that of a link with no slashes."""
+    is_short = colon - start <= _LONGEST_SCHEME and is_lower(text[start])
+    has_more = is_letter(byte_at(text, colon + 1))
+    return is_short and has_more and _is_bare_scheme(name_at(text, start)[0])
+
+
+@inlined
+def _is_dot_of_link(text: Bytes, start: int, dot: int, joins: bool) -> bool:
+    """Or of a file's name or a call, rather than a full stop with no space after it."""
+    name, end = name_at(text, dot + 1)
+    after = byte_at(text, end)
+    is_short = end - dot == 3 and after < 0x80
+    is_called = name != 0 and _follows_name(after)
+    is_host = dot == start + 3 and name_at(text, start)[0] == _WWW and joins
+    return is_short or is_called or is_host or _is_suffix(name)
 
 
 @compiled_once
@@ -69,16 +90,8 @@ def token_end(text: Bytes, start: int) -> tuple[int, bool]:
             following = text[at + 1] if at + 1 < len(text) else 0
             joins = is_letter(following) or is_digit(following) or 0xC3 <= following < 0xE0
             if code == DOT:
-                if at > start and (was_letter or was_digit):
-                    name, end = name_at(text, at + 1)
-                    after = text[end] if end < len(text) else 0
-                    short = end - at == 3 and after < 0x80
-                    called = name != 0 and _follows_name(after)
-                    host = at == start + 3 and name_at(text, start)[0] == _WWW and joins
-                    link |= short or called or host or _is_suffix(name)
-            elif code == COLON and (
-                _follows_scheme(following) or name_at(text[:at], start)[0] == _MAILTO
-            ):
+                link |= (was_letter or was_digit) and _is_dot_of_link(text, start, at, joins)
+            elif code == COLON and (_follows_scheme(following) or _ends_scheme(text, start, at)):
                 link = True
             elif code == SLASH:
                 slashes += 1
@@ -86,7 +99,8 @@ def token_end(text: Bytes, start: int) -> tuple[int, bool]:
             elif _is_sigil(code):
                 noise |= joins or following == UNDERSCORE
             elif _is_connector(code):
-                noise |= joins and at > start and text[at - 1] != UNDERSCORE
+                is_inside = at > start and text[at - 1] != UNDERSCORE
+                noise |= (joins and is_inside) or (code == BACKSLASH and is_lower(following))
             elif _is_code(code) or (code == OPEN and following == CLOSE):
                 noise = True
             elif not link and _ends_word(code):

@@ -8,7 +8,8 @@ from polyglot_id._native.memory import Array, Bytes, Int32
 from polyglot_id._text.kernel.blocks import marks_at, suspect_controls
 from polyglot_id._text.kernel.bytewise import SPACE, alike, block_at, block_of, store_block
 from polyglot_id._text.kernel.prose.choose import leave_prose
-from polyglot_id._text.kernel.prose.repairs import close_up_letters
+from polyglot_id._text.kernel.prose.mojibake import is_misread, repair_misread
+from polyglot_id._text.kernel.prose.spacing import close_up_letters
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES, Reader, Text
 from polyglot_id._text.kernel.scrub import scrub
 from polyglot_id._text.kernel.words import split_words, word_after
@@ -86,11 +87,17 @@ def _differs(left: Bytes, right: Bytes) -> bool:
 
 
 @inlined
-def _keep_prose(reader: Reader, text: Text, is_spaced: bool) -> None:
+def _keep_prose(reader: Reader, text: Text, has_structure: bool, is_spaced: bool) -> None:
+    """Put a text's prose in its place, with each word where it was."""
+    is_garbled = is_misread(reader.table, text.source)
+    if not (has_structure or is_spaced or is_garbled):
+        return
     prose = reader.prose[: copy(reader.prose, 0, text.source)]
-    if not leave_prose(prose, False):
+    if has_structure and not leave_prose(prose, False):
         copy(prose, 0, text.source)
         leave_prose(prose, True)
+    if is_garbled:
+        repair_misread(reader.table, prose)
     if is_spaced:
         close_up_letters(reader.table, prose)
     if _differs(prose, text.source):
@@ -116,8 +123,7 @@ def _scrub_suspects(reader: Reader, text: Text, traced: bool) -> None:
 @compiled_once
 def _clean(reader: Reader, text: Text, controls: bool, traced: bool) -> None:
     _, structure, spaced = _signs(reader, text)
-    if structure | spaced:
-        _keep_prose(reader, text, spaced != 0)
+    _keep_prose(reader, text, structure != 0, spaced != 0)
     if controls:
         suspect_controls(reader, text.offset, text.offset + len(text.source))
     if _next_suspect(reader, text, 0) < len(text.source):

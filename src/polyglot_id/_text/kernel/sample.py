@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from polyglot_id._native.compiler.intrinsics import copy, lowest_bit, without_lowest_bit
+from polyglot_id._native.compiler.intrinsics import copy, lowest_bit
 from polyglot_id._native.compiler.language import inlined
 from polyglot_id._native.memory import Bytes
 from polyglot_id._text.kernel.bytewise import (
     SPACE,
-    among,
     between,
     block_at,
     block_of,
-    finder,
     store_block,
 )
+from polyglot_id._text.kernel.prose.signs import shows_structure
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES
 from polyglot_id._text.kernel.utf8 import starts_character
 
@@ -23,9 +22,6 @@ LONG_BYTES = 256
 _FEWEST_WINDOWS, _MOST_WINDOWS, _BYTES_A_WINDOW = 4, 8, 128
 _WINDOW_BYTES = 32
 _LONGEST_SEEK = 31
-
-_next_markup = finder(b"<{`")
-_code_signs = among(b"=>\\")
 
 
 @inlined
@@ -43,18 +39,15 @@ def _next_break(text: Bytes, at: int) -> int:
 
 @inlined
 def sample(text: Bytes, out: Bytes) -> Bytes:
-    """The windows, in `out`. None if the text has markup, or they show code: a window can't tell
-    whether it lies in a tag, a script or a fence."""
-    if _next_markup(text, _next_markup(text, 0) + 1) < len(text):
+    """The windows, in `out`. There are none if the text must be cleaned whole."""
+    if shows_structure(text):
         return out[:0]
-    written = signs = 0
+    written = 0
     windows = min(max(len(text) // _BYTES_A_WINDOW, _FEWEST_WINDOWS), _MOST_WINDOWS)
     for window in range(windows):
         middle = (2 * window + 1) * len(text) // (2 * windows)
         start = _next_break(text, middle - _WINDOW_BYTES * 3 // 4)
         end = copy(out, written, text[start : _next_break(text, start + _WINDOW_BYTES - 4)])
         store_block(out, end, block_of(SPACE))
-        marks = _code_signs(block_at(out, written))
-        signs += (marks != 0) + (without_lowest_bit(marks) != 0)
         written = end + 1
-    return out[: 0 if signs > 1 else written]
+    return out[:written]

@@ -51,6 +51,18 @@ class Text(Record):
     last: int
 
 
+class Scrubber(Record):
+    """What scrubbing carries from one character to the next."""
+
+    token_end: int  # these three are of the last that was looked at, so that none is twice
+    picture_end: int
+    word_end: int
+    script: int  # in which to read that word's look-alikes, or 0
+    last: int  # the character that was last written
+    last_start: int
+    last_kind: int
+
+
 class Packer(Scratch):
     spill: Array[int] = area(16)
     characters: Bytes = area(2 * MAX_CHARACTERS + BLOCK_BYTES)
@@ -63,6 +75,7 @@ class Reader(Scratch):
     bytes_split: int
     word_count: int
     text: Text  # for those who read one at a time
+    scrubber: Scrubber
     codes: Array[UInt16] = area(BLOCK_BYTES)
     folded: Bytes = area(_CAPACITY)  # the texts in lower case, with spaces between them
     kinds: Bytes = area(_CAPACITY)  # for each byte outside ASCII, its character's kind

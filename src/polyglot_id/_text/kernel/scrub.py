@@ -56,6 +56,65 @@ def _unstretch(reader: Reader, at: int, size: int, traced: bool) -> int:
     return written
 
 
+@inlined
+def _noise_end(reader: Reader, text: Bytes, at: int, code: int) -> int:
+    """The end of the link, code or emoticon that starts with `code` at `at`, or else `at`."""
+    state, is_noise = reader.scrubber, False
+    if at >= state.token_end and SPACE < code < 0x800 and code != AMPERSAND:
+        state.token_end, is_noise = token_end(text, at)
+        if is_noise:
+            return state.token_end
+    is_in_word = state.last_kind >= LATIN and kind_of(reader.table, code) >= ACCENT
+    if at >= state.picture_end and code > SPACE and not is_in_word:
+        state.picture_end, is_noise = picture_end(reader.table, text, at)
+    return state.picture_end if is_noise else at
+
+
+@inlined
+def _read_meant(reader: Reader, text: Bytes, start: int) -> tuple[int, int]:
+    """The character that is meant by what starts at `start`, and its end. Noise means a space."""
+    table, state = reader.table, reader.scrubber
+    code, end = read_code(text, start)
+    kind, noise_end = kind_of(table, code), _noise_end(reader, text, start, code)
+    if noise_end > start:
+        return SPACE, noise_end
+    if code == AMPERSAND:
+        return read_entity(table, text, start)
+    if kind == SPACING_ACCENT and is_letter(byte_at(text, end)):  # ¨o, as PDF has it
+        accented = compose(table, text[end], entry_of(table, code) & LETTER_MASK)
+        return (accented, end + 1) if accented else (code, end)
+    if kind >= LATIN and start >= state.word_end:
+        state.word_end, state.script = true_script(table, text, start)
+    twin = compose(table, state.script, code) if kind >= LATIN and state.script else 0
+    return twin or code, end
+
+
+@inlined
+def _write_composed(reader: Reader, code: int, written: int) -> int:
+    """Add a character, or join it to the last. An accent that joins no Latin letter is dropped."""
+    table, state = reader.table, reader.scrubber
+    composed = compose(table, state.last, code) if entry_of(table, code) & COMPOSES_SECOND else 0
+    if composed:
+        code, written = composed, state.last_start
+    kind = kind_of(table, code)
+    if kind == INVISIBLE or (kind == ACCENT and not is_either(state.last_kind, ACCENT, LATIN)):
+        return written
+    state.last, state.last_start, state.last_kind = code, written, kind
+    return write_code(reader.scrubbed, written, SPACE if kind == CONTROL else code)
+
+
+@inlined
+def _write_plain(reader: Reader, code: int, written: int) -> int:
+    """Add a character or, for a styled letter or a ligature, its plain spelling."""
+    table, entry = reader.table, entry_of(reader.table, code)
+    if entry >> KIND_SHIFT != VARIANT:
+        return _write_composed(reader, code, written)
+    spelling = SPELLINGS + (entry & LETTER_MASK)
+    while table[spelling]:
+        written, spelling = _write_composed(reader, table[spelling], written), spelling + 1
+    return written
+
+
 @compiled_once
 def scrub(
     reader: Reader, text: Bytes, at: int, last_suspect: int, written: int, traced: bool
@@ -65,57 +124,16 @@ def scrub(
     It adds to the `written` bytes of `reader.scrubbed`, and returns the new `at` and `written`.
     With `traced`, it notes the origin of each byte, and of the end.
     """
-    table, out, first = reader.table, reader.scrubbed, written
-    token = picture = word = at  # where those that were last looked at end
-    noted = last = last_start = last_kind = script = 0
+    state, first = reader.scrubber, written
+    state.token_end = state.picture_end = state.word_end = at
+    state.last = state.last_kind = 0
     while at < len(text) and (at <= last_suspect or text[at] > SPACE):
-        start, is_noise = at, False
-        code, at = read_code(text, at)
-        kind = kind_of(table, code)
-        if code == AMPERSAND:
-            code, at = read_entity(table, text, start)
-        elif start >= token and SPACE < code < 0x800:
-            token, is_noise = token_end(text, start)
-            at = token if is_noise else at
-        if (
-            start >= picture
-            and code > SPACE
-            and not is_noise
-            and (last_kind < LATIN or kind < ACCENT)
-        ):
-            picture, is_noise = picture_end(table, text, start)
-            at = picture if is_noise else at
-        if is_noise:
-            code = SPACE
-        elif kind == SPACING_ACCENT and is_letter(byte_at(text, at)):  # ¨o, as PDF has it
-            accented = compose(table, text[at], entry_of(table, code) & LETTER_MASK)
-            code, at = (accented, at + 1) if accented else (code, at)
-        elif kind >= LATIN:
-            if start >= word:
-                word, script = true_script(table, text, start)
-            code = (compose(table, script, code) or code) if script else code
-
-        entry = entry_of(table, code)
-        spelling = SPELLINGS + (entry & LETTER_MASK) if entry >> KIND_SHIFT == VARIANT else 0
-        while True:
-            if spelling:
-                code = table[spelling]
-                spelling = spelling + 1 if table[spelling + 1] else 0
-                entry = table[code]
-            if entry & COMPOSES_SECOND:
-                composed = compose(table, last, code)
-                if composed:
-                    code, entry, written = composed, table[composed], last_start
-            kind = entry >> KIND_SHIFT
-            if kind != INVISIBLE and (kind != ACCENT or is_either(last_kind, ACCENT, LATIN)):
-                last, last_start, last_kind = code, written, kind
-                written = write_code(out, written, SPACE if kind == CONTROL else code)
-            if not spelling:
-                break
+        start, noted = at, written
+        code, at = _read_meant(reader, text, start)
+        written = _write_plain(reader, code, written)
         if traced:
             for place in range(noted, written):
                 reader.origins[place] = start
-            noted = written
     if traced:
         reader.origins[written] = len(text)
     return at, _unstretch(reader, first, written, traced)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from polyglot_id._native.compiler.intrinsics import count_bits
+from polyglot_id._native.compiler.intrinsics import count_bits, fill_bytes
 from polyglot_id._native.compiler.language import inlined
 from polyglot_id._native.memory import Array, Bytes, Int32
 from polyglot_id._text.characters import KIND_SHIFT, LAST_CODE
+from polyglot_id._text.kernel.ascii import DELETED
 from polyglot_id._text.kernel.bytewise import between, block_at
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES
 
@@ -44,6 +45,13 @@ def write_code(out: Bytes, at: int, code: int) -> int:
         at += 1
     out[at + 1], out[at + 2] = 0x80 | code >> 6 & 0x3F, 0x80 | code & 0x3F
     return at + 3
+
+
+@inlined
+def overwrite(text: Bytes, start: int, end: int, code: int) -> int:
+    """Put `code` in place of a longer stretch, and move nothing. Returns `end`."""
+    fill_bytes(text[write_code(text, start, code) : end], DELETED)
+    return end
 
 
 @inlined

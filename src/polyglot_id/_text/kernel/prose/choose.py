@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Bytes
-from polyglot_id._text.kernel.ascii import is_letter
+from polyglot_id._text.kernel.ascii import DELETED, byte_at, is_letter, is_wide
 from polyglot_id._text.kernel.bytewise import SPACE, between, block_at
+from polyglot_id._text.kernel.prose.escapes import decode_escapes
 from polyglot_id._text.kernel.prose.lines import blank_code_lines
 from polyglot_id._text.kernel.prose.markup import blank_markup
-from polyglot_id._text.kernel.prose.repairs import decode_escapes
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES
 
 
@@ -20,16 +20,22 @@ def skip_spaces(text: Bytes, at: int) -> int:
     return at
 
 
+@inlined
+def _starts_letter(text: Bytes, at: int) -> bool:
+    is_emoji = text[at] == 0xF0 and byte_at(text, at + 1) == 0x9F
+    return is_letter(text[at]) or (is_wide(text[at]) and text[at] != DELETED and not is_emoji)
+
+
 @compiled_once
-def leave_prose(text: Bytes, is_second_try: bool) -> bool:
+def leave_prose(text: Bytes, is_lenient: bool) -> bool:
     """Blank the rest, and tell whether any letter is left.
 
-    If none is, try again on a fresh copy: a text may be all in one fence, or a record of words.
+    If none is, be lenient with a fresh copy: a text may be all in one fence, or a record of words.
     """
     decode_escapes(text)
-    blank_markup(text, is_second_try)
-    blank_code_lines(text, 1 if is_second_try else 2)
+    blank_markup(text, is_lenient)
+    blank_code_lines(text, is_lenient)
     at = skip_spaces(text, 0)
-    while at < len(text) and not (is_letter(text[at]) or text[at] >= 0xC3):
+    while at < len(text) and not _starts_letter(text, at):
         at += 1
     return at < len(text)

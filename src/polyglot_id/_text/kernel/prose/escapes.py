@@ -1,15 +1,21 @@
-"""Put back together the words that escapes, hyphens and spacing have taken apart."""
+"""Put back together the words that escapes and line breaks have taken apart."""
 
 from __future__ import annotations
 
-from polyglot_id._native.compiler.intrinsics import constant_bytes, fill_bytes, is_among, select
+from polyglot_id._native.compiler.intrinsics import (
+    constant_bytes,
+    fill_bytes,
+    is_among,
+    is_either,
+    select,
+)
 from polyglot_id._native.compiler.language import compiled_once, inlined
-from polyglot_id._native.memory import Array, Bytes, Int32
-from polyglot_id._text.characters import HAN, KANA, LATIN
+from polyglot_id._native.memory import Bytes
 from polyglot_id._text.kernel.ascii import (
     APOSTROPHE,
     BACKSLASH,
     CLOSE_BRACE,
+    COLON,
     DASH,
     DELETED,
     EQUALS,
@@ -18,19 +24,20 @@ from polyglot_id._text.kernel.ascii import (
     OPEN_BRACE,
     QUOTE,
     RETURN,
+    among_names,
+    blank,
     byte_at,
+    follows_letter,
+    is_alphanumeric,
     is_digit,
     is_letter,
     is_lower,
     name_at,
-    packed,
-    run_end,
 )
 from polyglot_id._text.kernel.bytewise import SPACE, finder
-from polyglot_id._text.kernel.utf8 import kind_of, read_code, starts_character, write_code
+from polyglot_id._text.kernel.utf8 import overwrite, starts_character
 
-_U, _X = b"ux"
-_FEWEST_SPACED = 5  # letters; Czech can have four words of one letter in a row
+_N, _U, _X = b"nux"
 _next_escape = finder(b"\\=%\n")
 
 # TeX's accents, each with the low byte of its combining character.
@@ -38,7 +45,10 @@ _ACCENTS = {"`": 0, "'": 1, "^": 2, "~": 3, "=": 4, "u": 6, ".": 7, '"': 8, "r":
 _ACCENTS |= {"v": 12, "d": 0x23, "c": 0x27, "k": 0x28}
 _NO_ACCENT = 0xFF
 _accents = constant_bytes(bytes(_ACCENTS.get(chr(byte), _NO_ACCENT) for byte in range(256)))
-_is_tex_letter = is_among(map(packed, "ss o l i aa ae oe".split()))
+_is_tex_letter = among_names("ss o l i aa ae oe")
+_is_tex_command = among_names("nabla ne neg neq newline newpage noindent nonumber not notin nu")
+_is_quoted_mark = is_among(b" ,.=?")
+_is_vowel, _is_space_escape = is_among(b"aeiouy"), is_among(b"nrt")
 
 
 @inlined
@@ -51,12 +61,6 @@ def _hexadecimal(text: Bytes, at: int, digits: int) -> int:
             return -1
         value = value << 4 | select(is_digit(byte), byte - 0x30, (byte | LOWER_CASE) - 0x57)
     return value
-
-
-@inlined
-def _replace(text: Bytes, start: int, end: int, code: int) -> int:
-    fill_bytes(text[write_code(text, start, code) : end], DELETED)
-    return end
 
 
 @inlined
@@ -76,21 +80,33 @@ def _escaped_byte(text: Bytes, at: int, sign: int) -> tuple[int, int]:
 
 
 @inlined
+def _put_last(text: Bytes, start: int, end: int, byte: int) -> int:
+    """As `overwrite`, for a mark that must touch what follows it, as in `href=3D"`."""
+    fill_bytes(text[start : end - 1], DELETED)
+    text[end - 1] = byte
+    return end
+
+
+@inlined
 def _decode_bytes(text: Bytes, start: int) -> int:
     """Decode one character that is escaped as UTF-8 or, inside a word, as Latin-1."""
     sign = text[start]
     lead, first_end = _escaped_byte(text, start, sign)
-    if lead < 0xC0:
-        return start
+    if lead < 0xC0:  # quoted-printable escapes some punctuation too, but size=20 is a setting
+        after = byte_at(text, first_end)
+        goes_on = lead != SPACE or is_letter(after) or after == EQUALS
+        is_quoted = sign == EQUALS and _is_quoted_mark(lead) and goes_on
+        is_quoted = is_quoted and not is_lower(text[start + 2]) and not is_digit(after)
+        return _put_last(text, start, first_end, lead) if is_quoted else start
     following = 1 + (lead >= 0xE0) + (lead >= 0xF0)
     code, end = lead & 0x3F >> following, first_end
     for _ in range(following):
         byte, end = _escaped_byte(text, _soft_break_end(text, end), sign)
         if byte < 0 or starts_character(byte):
             is_inside = is_letter(byte_at(text, start - 1)) and is_lower(byte_at(text, first_end))
-            return _replace(text, start, first_end, lead) if is_inside else start
+            return overwrite(text, start, first_end, lead) if is_inside else start
         code = code << 6 | byte & 0x3F
-    return _replace(text, start, end, code) if 0x80 <= code <= 0x10FFFF else start
+    return overwrite(text, start, end, code) if 0x80 <= code <= 0x10FFFF else start
 
 
 @inlined
@@ -100,7 +116,7 @@ def _decode_code_point(text: Bytes, start: int) -> int:
     if code < 0:
         return start
     is_kept = (code >= 0x80 and not 0xD800 <= code < 0xE000) or code == APOSTROPHE
-    return _replace(text, start, start + 6, select(is_kept, code, SPACE))
+    return overwrite(text, start, start + 6, select(is_kept, code, SPACE))
 
 
 @inlined
@@ -117,20 +133,32 @@ def _decode_tex(text: Bytes, start: int) -> int:
     letter, end = byte_at(text, at), at + 1 + has_braces
     is_closed = not has_braces or byte_at(text, at + 1) == CLOSE_BRACE
     is_command = is_letter(command) and at == start + 2
-    opens_quote = command == QUOTE and not (is_braced or has_braces or _follows_letter(text, start))
+    opens_quote = command == QUOTE and not (is_braced or has_braces or follows_letter(text, start))
     if _accents()[command] == _NO_ACCENT or is_command or opens_quote:
         return start
     if not (is_letter(letter) and is_closed):
         return start
+    if command == APOSTROPHE and not (is_braced or has_braces or _is_vowel(letter | LOWER_CASE)):
+        return overwrite(text, start, start + 2, APOSTROPHE)  # don\'t
     if is_braced and byte_at(text, end) == CLOSE_BRACE:
         start, end = start - 1, end + 1
     text[start] = letter
-    return _replace(text, start + 1, end, 0x300 + _accents()[command])
+    return overwrite(text, start + 1, end, 0x300 + _accents()[command])
 
 
 @inlined
-def _follows_letter(text: Bytes, at: int) -> bool:
-    return is_letter(byte_at(text, at - 1)) or byte_at(text, at - 1) >= DELETED
+def _decode_space(text: Bytes, start: int) -> int:
+    """`\\n`, unless it starts a command or a folder's name, as in `\\newline` and `C:\\new`."""
+    before, letter = byte_at(text, start - 1), byte_at(text, start + 1)
+    if not _is_space_escape(letter):
+        return start
+    if is_lower(byte_at(text, start + 2)):
+        name, end = name_at(text, start + 1)
+        is_command = letter != _N or _is_tex_command(name) or byte_at(text, end) == OPEN_BRACE
+        if is_command or is_alphanumeric(before) or is_either(before, COLON, BACKSLASH):
+            return start
+    blank(text, start, start + 2)
+    return start + 2
 
 
 @inlined
@@ -142,7 +170,7 @@ def _join_lines(text: Bytes, at: int) -> None:
         continues |= following == EQUALS
     elif byte_at(text, mark) != DASH:
         return
-    if continues and _follows_letter(text, mark):
+    if continues and follows_letter(text, mark):
         fill_bytes(text[mark : at + 1], DELETED)
 
 
@@ -158,33 +186,5 @@ def decode_escapes(text: Bytes) -> None:
         if end == at and text[at] == BACKSLASH:
             end = _decode_code_point(text, at)
             end = _decode_tex(text, at) if end == at else end
+            end = _decode_space(text, at) if end == at else end
         at = _next_escape(text, max(end, at + 1))
-
-
-@inlined
-def _lone_letter_end(table: Array[Int32], text: Bytes, at: int) -> int:
-    """Where the letter at `at` ends, if no other follows it. Otherwise `at`."""
-    if at >= len(text):
-        return at
-    code, end = read_code(text, at)
-    kind, following = kind_of(table, code), read_code(text, end)[0] if end < len(text) else SPACE
-    is_lone = kind_of(table, following) < LATIN and not is_digit(following)
-    return end if kind >= LATIN and kind != HAN and kind != KANA and is_lone else at
-
-
-@compiled_once
-def close_up_letters(table: Array[Int32], text: Bytes) -> None:
-    """Where enough letters stand apart, one space joins them and more spaces part their words."""
-    at = 0
-    while at < len(text):
-        start, end, letters = at, at, 0
-        while _lone_letter_end(table, text, at) > at:
-            end = _lone_letter_end(table, text, at)
-            at, letters = run_end(text, end, SPACE), letters + 1
-        if letters >= _FEWEST_SPACED:
-            for place in range(start + 1, end - 1):
-                if text[place] == SPACE and text[place - 1] != SPACE and text[place + 1] != SPACE:
-                    text[place] = DELETED
-        while at < len(text) and text[at] > SPACE:
-            at += 1
-        at += 1
