@@ -10,7 +10,6 @@ from polyglot_id._text.characters import (
     CYRILLIC,
     GREEK,
     HAN,
-    HANGUL,
     INVISIBLE,
     KANA,
     KIND_SHIFT,
@@ -39,22 +38,14 @@ def _script_at(table: Array[Int32], text: Bytes, at: int) -> int:
     return select(entry >> KIND_SHIFT == KANA, HAN, entry >> KIND_SHIFT)
 
 
-@inlined
-def _clash(left: int, right: int) -> bool:
-    """Whether no word has letters of these two kinds side by side."""
-    is_korean = min(left, right) == HAN and max(left, right) == HANGUL
-    return min(left, right) > LATIN and left != right and not is_korean
-
-
 @compiled_once
 def picture_end(table: Array[Int32], text: Bytes, start: int) -> tuple[int, bool]:
     """Where a stretch of symbols and lone letters ends, and whether it is an emoticon.
 
-    One letter at its edge is a word with a smile, as in 네^^. A face needs no symbols if its
-    letters keep changing script, as in (ಠ益ಠ).
+    One letter at its edge is a word with a smile, as in 네^^.
     """
     at, letters, symbols, inner = start, 0, 0, False
-    after_inner_letter, last_script, clashes = False, 0, 0
+    after_inner_letter = False
     while at < len(text):
         code, end = read_code(text, at)
         script = _script_at(table, text, at)
@@ -64,11 +55,10 @@ def picture_end(table: Array[Int32], text: Bytes, start: int) -> tuple[int, bool
         )
         if code <= SPACE or is_digit(code) or is_word:
             break
-        clashes, last_script = clashes + _clash(last_script, script), script
         inner |= after_inner_letter
         letters, symbols = letters + (script >= LATIN), symbols + (script == SYMBOL or _draws(code))
         after_inner_letter, at = script >= LATIN and at > start, end
-    return at, clashes > 1 or (symbols > 0 and (letters > 1 or inner))
+    return at, symbols > 0 and (letters > 1 or inner)
 
 
 @compiled_once

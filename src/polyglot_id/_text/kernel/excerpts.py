@@ -8,6 +8,7 @@ from polyglot_id._native.compiler.intrinsics import (
     bytes_at,
     call,
     count_bits,
+    is_among,
     runtime,
     select,
 )
@@ -25,6 +26,7 @@ from polyglot_id._text.limits import EXCERPT_CHARACTERS, LONGEST_CLEANED
 
 _MOST_PARTS, _SHORTEST_PART = 32, 128
 _LONGEST_RUN = 48
+_opens_markup = is_among(b"<$`{[")
 
 
 @inlined
@@ -59,10 +61,14 @@ def _spread(packer: Packer, text: Bytes, width: int, length: int, size: int, out
 
 @inlined
 def _squeeze(text: Bytes) -> Bytes:
-    """Cut each gap to one byte, and drop each run of ASCII that is too long to be a word."""
+    """Cut each gap to one space, and drop each run of ASCII that is too long to be a word.
+
+    The excerpt is cleaned again, so no line break or opening mark is left to be misread there.
+    """
     at = written = run = 0
     while at < len(text):
         byte, at = text[at], at + 1
+        byte = select(_opens_markup(byte), SPACE, byte)
         if byte == DELETED:
             continue
         if SPACE < byte < DELETED and byte != AMPERSAND:  # a word may be spelt in entities
@@ -71,7 +77,7 @@ def _squeeze(text: Bytes) -> Bytes:
             written, run = written - select(run >= _LONGEST_RUN, run, 0), 0
         if byte <= SPACE and (written == 0 or text[written - 1] <= SPACE):
             written, at = max(written - 1, 0), skip_spaces(text, at)
-        text[written] = max(byte, SPACE)  # lines that have been judged must not be again
+        text[written] = max(byte, SPACE)
         written += 1
     return text[: written - select(run >= _LONGEST_RUN, run, 0)]
 

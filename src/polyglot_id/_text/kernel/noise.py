@@ -36,7 +36,7 @@ _leads_path = is_among(b"/=")
 _ends_token = is_among(b'<>"')
 _ends_word = is_among(b"&,:;!?([")  # but not a link
 _follows_name = is_among(b"/(")
-_follows_scheme = is_among(b"/:\\")
+_is_slash = is_among(b"/\\")
 _opens_path = is_among(b"/.~")
 _is_sigil = is_among(b"@#")
 _is_connector = is_among(b"_\\")
@@ -44,11 +44,14 @@ _is_code = is_among(b"={}")
 
 
 @inlined
-def _ends_scheme(text: Bytes, start: int, colon: int) -> bool:
-    """Whether a colon is that of a link with no slashes."""
+def _is_colon_of_link(text: Bytes, start: int, colon: int) -> bool:
+    """Or of a path or a scope: `https://`, `mailto:anna`, `C:\\` and `std::map`."""
+    following = byte_at(text, colon + 1)
+    name = colon + 1 + (following == COLON)
+    has_name = is_letter(byte_at(text, name)) and is_letter(byte_at(text, name + 1))
     is_short = colon - start <= _LONGEST_SCHEME and is_lower(text[start])
-    has_more = is_letter(byte_at(text, colon + 1))
-    return is_short and has_more and _is_bare_scheme(name_at(text, start)[0])
+    is_scheme = is_short and _is_bare_scheme(name_at(text, start)[0])
+    return _is_slash(following) or (has_name and (following == COLON or is_scheme))
 
 
 @inlined
@@ -91,7 +94,7 @@ def token_end(text: Bytes, start: int) -> tuple[int, bool]:
             joins = is_letter(following) or is_digit(following) or 0xC3 <= following < 0xE0
             if code == DOT:
                 link |= (was_letter or was_digit) and _is_dot_of_link(text, start, at, joins)
-            elif code == COLON and (_follows_scheme(following) or _ends_scheme(text, start, at)):
+            elif code == COLON and _is_colon_of_link(text, start, at):
                 link = True
             elif code == SLASH:
                 slashes += 1

@@ -57,14 +57,14 @@ def _opens_comment(text: Bytes, at: int) -> bool:
 @inlined
 def _comment_end(text: Bytes, at: int) -> int:
     """One that never closes was cut off, or else is only mentioned."""
-    end = _next_angle(text, at + 4)
+    may_be_mention, end = _is_in_sentence(text, at), _next_angle(text, at + 4)
     while end < len(text):
         if text[end] == GREATER and text[end - 1] == text[end - 2] == DASH:
             return end + 1
-        if text[end] == LESS and _opens_comment(text, end):
-            return at
+        if may_be_mention and text[end] == LESS and _opens_comment(text, end):
+            return at  # stopping at the next one keeps the search linear
         end = _next_angle(text, end + 1)
-    return at if _is_in_sentence(text, at) else end
+    return at if may_be_mention else end
 
 
 @inlined
