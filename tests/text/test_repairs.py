@@ -7,7 +7,7 @@ from text_fixtures import voting_words, words_of
     [
         ("caf&eacute; &#233;t&#xE9;", "café été"),
         (r"D\u011bkuji \xc3\xa9t\xc3\xa9", "Děkuji été"),
-        (r"don\'t\nStop \nplease", "don't Stop please"),
+        (r"don\'t stop", "don't stop"),
         ("%D0%B4%D0%B0 caf%C3%A9", "да café"),
         ("Gr=C3=BC=\r\n=C3=9Fe=2C und=20dann wei=\nter", "Grüße und dann weiter"),
         ('<a href=3D"x y">hola</a>', "hola"),

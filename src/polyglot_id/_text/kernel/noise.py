@@ -48,7 +48,8 @@ def _is_colon_of_link(text: Bytes, start: int, colon: int) -> bool:
     """Or of a path or a scope: `https://`, `mailto:anna`, `C:\\` and `std::map`."""
     following = byte_at(text, colon + 1)
     name = colon + 1 + (following == COLON)
-    has_name = is_letter(byte_at(text, name)) and is_letter(byte_at(text, name + 1))
+    second = byte_at(text, name + 1)
+    has_name = is_letter(byte_at(text, name)) and (is_letter(second) or _is_sigil(second))
     is_short = colon - start <= _LONGEST_SCHEME and is_lower(text[start])
     is_scheme = is_short and _is_bare_scheme(name_at(text, start)[0])
     return _is_slash(following) or (has_name and (following == COLON or is_scheme))

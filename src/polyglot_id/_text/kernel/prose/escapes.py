@@ -6,7 +6,6 @@ from polyglot_id._native.compiler.intrinsics import (
     constant_bytes,
     fill_bytes,
     is_among,
-    is_either,
     select,
 )
 from polyglot_id._native.compiler.language import compiled_once, inlined
@@ -15,7 +14,6 @@ from polyglot_id._text.kernel.ascii import (
     APOSTROPHE,
     BACKSLASH,
     CLOSE_BRACE,
-    COLON,
     DASH,
     DELETED,
     EQUALS,
@@ -25,10 +23,8 @@ from polyglot_id._text.kernel.ascii import (
     QUOTE,
     RETURN,
     among_names,
-    blank,
     byte_at,
     follows_letter,
-    is_alphanumeric,
     is_digit,
     is_letter,
     is_lower,
@@ -37,7 +33,7 @@ from polyglot_id._text.kernel.ascii import (
 from polyglot_id._text.kernel.bytewise import SPACE, finder
 from polyglot_id._text.kernel.utf8 import overwrite, starts_character
 
-_N, _U, _X = b"nux"
+_U, _X = b"ux"
 _next_escape = finder(b"\\=%\n")
 
 # TeX's accents, each with the low byte of its combining character.
@@ -46,9 +42,8 @@ _ACCENTS |= {"v": 12, "d": 0x23, "c": 0x27, "k": 0x28}
 _NO_ACCENT = 0xFF
 _accents = constant_bytes(bytes(_ACCENTS.get(chr(byte), _NO_ACCENT) for byte in range(256)))
 _is_tex_letter = among_names("ss o l i aa ae oe")
-_is_tex_command = among_names("nabla ne neg neq newline newpage noindent nonumber not notin nu")
 _is_quoted_mark = is_among(b" ,.=?")
-_is_vowel, _is_space_escape = is_among(b"aeiouy"), is_among(b"nrt")
+_is_vowel = is_among(b"aeiouy")
 
 
 @inlined
@@ -147,21 +142,6 @@ def _decode_tex(text: Bytes, start: int) -> int:
 
 
 @inlined
-def _decode_space(text: Bytes, start: int) -> int:
-    """`\\n`, unless it starts a command or a folder's name, as in `\\newline` and `C:\\new`."""
-    before, letter = byte_at(text, start - 1), byte_at(text, start + 1)
-    if not _is_space_escape(letter):
-        return start
-    if is_lower(byte_at(text, start + 2)):
-        name, end = name_at(text, start + 1)
-        is_command = letter != _N or _is_tex_command(name) or byte_at(text, end) == OPEN_BRACE
-        if is_command or is_alphanumeric(before) or is_either(before, COLON, BACKSLASH):
-            return start
-    blank(text, start, start + 2)
-    return start + 2
-
-
-@inlined
 def _join_lines(text: Bytes, at: int) -> None:
     """A hyphen or a soft break at the end of a line, in the middle of a word."""
     mark, following = at - 1 - (byte_at(text, at - 1) == RETURN), byte_at(text, at + 1)
@@ -186,5 +166,4 @@ def decode_escapes(text: Bytes) -> None:
         if end == at and text[at] == BACKSLASH:
             end = _decode_code_point(text, at)
             end = _decode_tex(text, at) if end == at else end
-            end = _decode_space(text, at) if end == at else end
         at = _next_escape(text, max(end, at + 1))
