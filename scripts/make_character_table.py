@@ -6,6 +6,7 @@ word's key needs a new model format version.
 
 import html.entities
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -67,7 +68,7 @@ def lower(character: str) -> str:
 
 def plain_spelling(character: str, kinds: np.ndarray) -> str:
     if styled := STYLED_LETTER.fullmatch(unicodedata.name(character, "")):
-        return styled[1].lower()
+        return str(styled[1]).lower()
     plain = unicodedata.normalize("NFKC", character)
     if kinds[ord(character)] >= c.LATIN and len(lower(plain).encode()) != len(plain[0].encode()):
         # Case is folded in place, which İ can't be: its lower case is shorter.
@@ -117,8 +118,10 @@ def mark_misread(table: np.ndarray) -> dict[tuple[int, int], int]:
     return {(c.MISREAD, ord(trail)): byte for trail, byte in trails.items()}
 
 
-def write_map(table: np.ndarray, section: int, entries: dict[tuple[int, ...], int]) -> None:
-    for codes, value in entries.items():
+def write_map(
+    table: np.ndarray, section: int, entries: Iterable[tuple[tuple[int, ...], int]]
+) -> None:
+    for codes, value in entries:
         key = 0
         for code in codes:
             key = c.map_key(key, code)
@@ -157,13 +160,13 @@ def main() -> None:
     for script, letters in TWINS.items():
         for latin, other in zip(*(map(ord, each) for each in letters), strict=True):
             pairs[script, latin], pairs[c.LATIN, other] = other, latin
-    write_map(table, c.COMPOSITIONS, pairs | mark_misread(table))
+    write_map(table, c.COMPOSITIONS, (pairs | mark_misread(table)).items())
     entities = {
         tuple(name[:-1].encode()): ord(value[0])
         for name, value in html.entities.html5.items()
         if name.endswith(";")
     }
-    write_map(table, c.ENTITIES, entities)
+    write_map(table, c.ENTITIES, entities.items())
     save_file({"table": table}, c.TABLE_PATH, {"scripts": ",".join(names)})
 
 
