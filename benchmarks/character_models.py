@@ -26,9 +26,9 @@ from sklearn.pipeline import make_pipeline
 from tabulate import tabulate
 
 from polyglot_id import Detector
+from polyglot_id._core import devices
 from polyglot_id.datasets import Labelled, read_labelled
 from polyglot_id.evaluation.metrics import score
-from polyglot_id.models.characters import devices
 from polyglot_id.models.characters.bilstm import BiLSTM
 from polyglot_id.models.characters.charcnn import CharCNN
 from polyglot_id.models.characters.networks import build_network

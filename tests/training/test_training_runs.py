@@ -10,9 +10,9 @@ import torch
 from click.testing import CliRunner
 
 from polyglot_id import Detector
+from polyglot_id._core import devices
 from polyglot_id.cli import main
 from polyglot_id.errors import DataError, ModelError, UnknownNameError
-from polyglot_id.models.characters import devices
 from polyglot_id.models.characters.train import network
 from polyglot_id.training import BACKENDS, train
 from polyglot_id.training.folder import workspace

@@ -14,11 +14,11 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from polyglot_id import weights
+from polyglot_id._core.devices import pick_device, within_memory
 from polyglot_id._text.batch import excerpt
 from polyglot_id.backend import Guess
 from polyglot_id.errors import ModelError, whole_number
 from polyglot_id.languages import find_tag
-from polyglot_id.models.characters.devices import pick_device, within_memory
 
 DEFAULT_MODEL = "papluca/xlm-roberta-base-language-detection"
 DEFAULT_REVISION = "9865598389ca9d95637462f743f683b51d75b87b"

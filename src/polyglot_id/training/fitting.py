@@ -44,7 +44,7 @@ class Fitter:
         self.detector_options: dict[str, Any] = {}
         if isinstance(self._settings, NetworkSettings):
             with needs_extra("neural,train"):
-                from polyglot_id.models.characters.devices import NETWORKS_ON_MPS, pick_device
+                from polyglot_id._core.devices import NETWORKS_ON_MPS, pick_device
             self._device = pick_device(device, mps_since=NETWORKS_ON_MPS)
             self.detector_options["device"] = device
         elif device not in ("auto", "cpu"):

@@ -9,9 +9,9 @@ import torch
 from torch.torch_version import TorchVersion
 
 from polyglot_id import Detector
+from polyglot_id._core import devices
 from polyglot_id._text.batch import BATCH_ROWS
 from polyglot_id.errors import BackendError
-from polyglot_id.models.characters import devices
 from polyglot_id.models.characters.charcnn import CharCNN
 from polyglot_id.testing import SAMPLES
 

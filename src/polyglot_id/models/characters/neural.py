@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from polyglot_id._core import devices
 from polyglot_id.errors import whole_number
-from polyglot_id.models.characters import devices
 from polyglot_id.models.characters.alphabet import Runs
 from polyglot_id.models.characters.base import CharacterBackend
 from polyglot_id.models.characters.networks import build_network, pad

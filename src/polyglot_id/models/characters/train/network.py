@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from polyglot_id._core import devices
 from polyglot_id.errors import ModelError
-from polyglot_id.models.characters import devices
 from polyglot_id.models.characters.alphabet import Alphabet, Runs
 from polyglot_id.models.characters.networks import build_network, pad
 from polyglot_id.models.characters.saved import SavedModel
