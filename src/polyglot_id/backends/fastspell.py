@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from fastspell import fastspell
 
+from polyglot_id._core.registry import loading
 from polyglot_id.backend import Guess
 from polyglot_id.backends.fasttext import FastText
 from polyglot_id.errors import BackendError, unknown_name
@@ -97,7 +98,7 @@ class FastSpell:
 
     def _checker(self, target: str) -> _Checker:
         if target not in self._checkers:
-            with _Checker.loading:
+            with loading(), _Checker.one_at_a_time:
                 if target not in self._checkers:
                     self._checkers[target] = _Checker(target, mode=self._mode)
         return self._checkers[target]
@@ -115,7 +116,7 @@ class _GivenGuess(threading.local):
 class _Checker(fastspell.FastSpell):  # type: ignore[misc]
     """FastSpell for one target, less its download, its `exit` and its fault with Latin Serbian."""
 
-    loading = threading.Lock()
+    one_at_a_time = threading.Lock()
     # All of them take 17 s and 1 GB, so targets share them and load them when first needed.
     _dictionaries: ClassVar[dict[str, Any]] = {}
 
