@@ -71,3 +71,4 @@ def test_a_corpus_says_which_of_its_files_share_a_language(tmp_path):
     expected = ["de", *names.values()]
     assert [material.label.language for material in read_corpus(tmp_path)] == expected
     assert [tag.language for tag in read_labelled(tmp_path).tags()] == expected
+    assert read_labelled(tmp_path, languages=["apc"]).labels == ["ar_Arab"] * 2

@@ -10,7 +10,7 @@ from typing import Any
 from polyglot_id._core.inputs import as_text
 from polyglot_id.datasets.labels import label_tag, tidy
 from polyglot_id.errors import DataError
-from polyglot_id.languages import Tag, covered_codes
+from polyglot_id.languages import Tag, answering_codes
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,13 @@ class LanguageFilter:
     def matching(self, labels: Iterable[str]) -> set[str]:
         """Those of `labels` that are wanted. Every wanted language must be among them."""
         tags = {label: label_tag(label) for label in set(labels)}
-        kept = set()
+        kept, present = set(), {tag.language for tag in tags.values()}
         for spelling, wanted in self._wanted.items():
+            codes = answering_codes(wanted.language, present)  # a corpus may file `apc` under `ar`
             found = {
                 label
                 for label, tag in tags.items()
-                if tag.language in covered_codes(wanted.language)
+                if tag.language in codes
                 and (wanted.script is None or tag.script in (None, wanted.script))
             }
             if not found:
