@@ -48,16 +48,6 @@ with suppress(ImportError):
 
     BaseTokenizer.normalize = lambda self, text: self.normalizer.normalize_str(text)
 
-KNOWN_FAULTS = {
-    "test_rare_types_can_be_selected_and_written": "before pyarrow 24, string_view has no `nbytes`",
-    "test_parquet_with_each_form_of_index[map]": "Polars 1 gives a map as a list of structs",
-}
-
-
-def pytest_itemcollected(item):
-    if reason := KNOWN_FAULTS.get(item.name) or KNOWN_FAULTS.get(item.originalname):
-        item.add_marker(pytest.mark.xfail(reason=reason))
-
 
 @pytest.fixture(autouse=True)
 def live_hub_settings(monkeypatch):

@@ -22,8 +22,8 @@ def abstract_text(index: Any) -> str | None:
     'to be or not to be'
     """
     index = _parsed(index) or {}
-    if isinstance(index, list):  # Arrow gives a map as pairs
-        index = dict(index)
+    if isinstance(index, list):  # Arrow gives a map as pairs, and Polars 1 as structs
+        index = dict(pair.values() if isinstance(pair, dict) else pair for pair in index)
     if isinstance(index.get("InvertedIndex"), dict):  # the form in early snapshots
         index = index["InvertedIndex"]
     words = [""] * (_PLACES_A_WORD * len(index))
