@@ -1,6 +1,5 @@
 """The parts of speed.py that time whole processes, by the clock."""
 
-import os
 import random
 import subprocess
 import sys
@@ -43,12 +42,11 @@ def python(*arguments, **options):
 
 
 def start():
-    def measure(**environment):
-        done = python("-c", FIRST_ANSWER, capture_output=True, env=os.environ | environment)
+    def measure():
+        done = python("-c", FIRST_ANSWER, capture_output=True)
         return [float(number) for number in done.stdout.split()]
 
-    with tempfile.TemporaryDirectory() as empty:
-        compiling = measure(NUMBA_CACHE_DIR=empty)
+    python("-c", OUR_START)  # a checkout may have to compile its kernels
     imported, answered, peak, private = map(
         median, zip(*(measure() for _ in range(7)), strict=True)
     )
@@ -58,11 +56,9 @@ def start():
     rows = [
         ["`import polyglot_id`", f"{imported:.2f} s"],
         ["First answer, with the import", f"{answered:.2f} s"],
-        ["First answer when Numba compiles", f"{compiling[1]:.1f} s"],
         ["A whole process with one answer, against eldc's", f"{peer / ours:.2f}x"],
         ["Peak memory", f"{peak / 1000:.0f} MB"],
         ["Memory that processes don't share", f"{private / 1000:.0f} MB"],
-        ["Peak memory when Numba compiles", f"{compiling[2] / 1000:.0f} MB"],
     ]
     print_table(["New process", "Measured"], rows)
 

@@ -4,7 +4,9 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-# Seeded, and with no deadline: the first example may wait for Numba to compile.
+from polyglot_id._native import library
+
+# Seeded, and with no deadline: the first example may wait for a model to load.
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -13,6 +15,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """A checkout compiles now if it must, so that no timeout, worker or subprocess waits for it."""
+    try:
+        library._load()
+    except ImportError as error:
+        pytest.exit(str(error), pytest.ExitCode.INTERNAL_ERROR)
 
 
 @pytest.fixture

@@ -169,7 +169,18 @@ import sys, polyglot_id
 from polyglot_id.cli import main
 polyglot_id.list_backends()
 main(["--help"], standalone_mode=False)
-heavy = {"numba", "torch", "sklearn", "pyarrow", "pandas", "huggingface_hub", "safetensors"}
+heavy = {"jinja2", "torch", "sklearn", "pyarrow", "pandas", "huggingface_hub"}
 print(sorted(heavy & sys.modules.keys()))
 """
     assert python(program).endswith("[]")
+
+
+def test_detecting_needs_no_compiler(python):
+    program = """
+import sys
+sys.modules.update(numba=None, llvmlite=None, ziglang=None)
+from polyglot_id import detect, detect_batch, detect_spans
+text = "Heute ist das Wetter sehr gut"
+print(detect(text).language, *detect_batch([text]).languages, detect_spans(text)[0].language)
+"""
+    assert python(program) == "de de de"

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from polyglot_id._core.policy import Chooser, Policy
 from polyglot_id._text.batch import Batch
+from polyglot_id._text.prepare import prepare, prepare_one
 from polyglot_id.backend import ArrayBackend, Backend, Guess, Selector
 from polyglot_id.errors import BackendError
 from polyglot_id.languages import UNDETERMINED, Tag, find_tag, written_script
@@ -60,9 +61,6 @@ def _tag(spelling: str) -> Tag | None:
 
 class _GuessSelector(Selector):
     def __init__(self, adapter: Adapter, policy: Policy, name: str) -> None:
-        from polyglot_id._text.prepare import prepare, prepare_one
-
-        self._prepare, self._prepare_one = prepare, prepare_one
         self._name = name
         named = {spelling: tag for spelling, tag in adapter.tags.items() if tag}
         columns = {tag: column for column, tag in enumerate(dict.fromkeys(named.values()))}
@@ -84,7 +82,7 @@ class _GuessSelector(Selector):
             self._rank = lambda texts: backend.rank_among(texts, allowed)
 
     def select(self, batch: Batch, k: int) -> Detections:
-        texts, scripts = self._prepare(batch)
+        texts, scripts = prepare(batch)
         if not _DOTTED_SCRIPTS.isdisjoint(scripts):
             texts = list(map(_as_written, texts, scripts, batch.strings()))
         indices = np.full((len(texts), k), NO_LABEL, np.int32)
@@ -99,7 +97,7 @@ class _GuessSelector(Selector):
     def select_one(self, text: str) -> Detection:
         if not self._best_guess_is_enough:
             return super().select_one(text)
-        cleaned, script = self._prepare_one(text)
+        cleaned, script = prepare_one(text)
         if not script:
             return NO_ANSWER
         (guess,) = self._ask(self._backend.predict, [_as_written(cleaned, script, text)])

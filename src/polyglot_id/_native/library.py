@@ -9,6 +9,7 @@ import ctypes
 import os
 from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ import numpy as np
 
 from polyglot_id._native import runtime
 from polyglot_id._native.memory import dtype_of
-from polyglot_id._native.platforms import CPU_TEST, Platform, platform_name
+from polyglot_id._native.platforms import Platform, platform_name
 
 _BUILT = Path(__file__).parent / "built"  # only a wheel has it
+_checkout = find_spec("polyglot_id._native.checkout")  # only a checkout has it
 _FAST_CALL = 0x80  # CPython's METH_FASTCALL
-CHECKED = os.environ.get("POLYGLOT_ID_CHECKED") == "1" and not _BUILT.exists()
+CHECKED = os.environ.get("POLYGLOT_ID_CHECKED") == "1" and _checkout is not None
 
 
 class _Method(ctypes.Structure):
@@ -34,28 +36,22 @@ class _Method(ctypes.Structure):
     )
 
 
-def best_level(folder: Path, platform: Platform) -> str:
-    """The newest level that this processor runs."""
-    if len(platform.levels) == 1:
-        return platform.levels[0]
-    return platform.levels[int(ctypes.CDLL(str(folder / platform.file_name(CPU_TEST))).cpu_level())]
-
-
 @cache
 def _load() -> tuple[ctypes.CDLL, np.void]:
     folder, platform = _BUILT, Platform.parse(platform_name())
-    if not folder.exists():
+    if _checkout:
         from polyglot_id._native.checkout import fresh_library
 
         folder = fresh_library(CHECKED)
     try:
-        loaded = ctypes.CDLL(str(folder / platform.file_name(best_level(folder, platform))))
+        loaded = platform.open(folder, platform.best_level(folder))
     except OSError as error:
         raise ImportError(
             f"polyglot_id's library is damaged, or for another platform: {error}. Reinstall it."
         ) from error
     dtype = dtype_of(runtime.Runtime)
-    shared = np.frombuffer((ctypes.c_char * dtype.itemsize).in_dll(loaded, "runtime"), dtype)[0]
+    memory = memoryview((ctypes.c_char * dtype.itemsize).in_dll(loaded, "runtime"))
+    shared = np.frombuffer(memory, dtype)[0]
     runtime.fill(shared)
     return loaded, shared
 
@@ -65,7 +61,9 @@ def __getattr__(name: str) -> Callable[..., Any]:
         raise AttributeError(name)
     loaded, shared = _load()
     method = _Method(name.encode(), ctypes.cast(loaded[name], ctypes.c_void_p), _FAST_CALL)
-    prototype = ctypes.PYFUNCTYPE(*[ctypes.py_object, ctypes.c_void_p] * 2)
+    prototype = ctypes.PYFUNCTYPE(
+        ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+    )
     # The builtin keeps `method` alive, as its `self`.
     builtin = prototype(("PyCFunction_NewEx", ctypes.pythonapi))(ctypes.byref(method), method, None)
     function: Callable[..., Any] = _checking(builtin, shared["fault"]) if CHECKED else builtin

@@ -1,10 +1,11 @@
-"""Compile the kernels: `python build.py FOLDER PLATFORM [--this-cpu]`.
+"""Compile the kernels: `python build.py FOLDER PLATFORM... [--this-cpu] [--checked]`.
 
 It runs as a script in a process of its own, since it sets Numba's options for the whole process.
 """
 
 from __future__ import annotations
 
+import argparse
 import json
 import os
 import re
@@ -24,8 +25,9 @@ def kernel_code() -> tuple[str, list[str]]:
     from polyglot_id._native.compiler.entries import compile_entry
     from polyglot_id._native.compiler.language import COMPILED_ONCE, KERNELS
     from polyglot_id._native.memory import Scratch, dtype_of, is_record
+    from polyglot_id._native.platforms import KERNEL_FILES
 
-    for path in sorted(PACKAGE.glob("**/kernel/**/[!_]*.py")):
+    for path in sorted(PACKAGE.glob(KERNEL_FILES)):
         import_module(".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts))
     kinds = {kind for function, _ in KERNELS.values() for kind in get_type_hints(function).values()}
     scratches = [kind for kind in kinds if is_record(kind) and issubclass(kind, Scratch)]
@@ -48,20 +50,18 @@ def kernel_code() -> tuple[str, list[str]]:
     return re.sub(r"^(define .*\))[^)]*\{$", mark, str(whole), flags=re.M), list(KERNELS)
 
 
-def main(folder: Path, platform_name: str, this_cpu: bool) -> None:
-    from polyglot_id._native.compiler.linking import CPU_TEST_CODE, write_library
-    from polyglot_id._native.library import best_level
-    from polyglot_id._native.platforms import CPU_TEST, Platform
+def main(folder: Path, platform_names: list[str], this_cpu: bool) -> None:
+    from polyglot_id._native.compiler.linking import write_cpu_test, write_library
+    from polyglot_id._native.platforms import Platform
 
-    platform = Platform.parse(platform_name)
+    platforms = list(map(Platform.parse, platform_names))
     folder.mkdir(parents=True, exist_ok=True)
-    if len(platform.levels) > 1:
-        path = folder / platform.file_name(CPU_TEST)
-        write_library(CPU_TEST_CODE, ["cpu_level"], platform, platform.levels[0], path)
     code, names = kernel_code()
-    for level in [best_level(folder, platform)] if this_cpu else platform.levels:
-        path = folder / platform.file_name(level)
-        write_library(code, [*names, "runtime"], platform, level, path)
+    for platform in platforms:
+        if len(platform.levels) > 1:
+            write_cpu_test(platform, folder)
+        for level in [platform.best_level(folder)] if this_cpu else platform.levels:
+            write_library(code, [*names, "runtime"], platform, level, folder)
     if this_cpu:
         files = [getattr(module, "__file__", None) or "" for module in list(sys.modules.values())]
         read = [Path(file) for file in files if Path(file).is_relative_to(PACKAGE)]
@@ -69,6 +69,13 @@ def main(folder: Path, platform_name: str, this_cpu: bool) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("platforms", nargs="+", help="such as linux-x86_64, macos-arm64, win-amd64")
+    parser.add_argument("--this-cpu", action="store_true", help="one level; list the modules read")
+    parser.add_argument("--checked", action="store_true", help="check the bounds of every access")
+    options = parser.parse_args()
+    os.environ["POLYGLOT_ID_CHECKED"] = str(int(options.checked))  # never by inheritance
     # Numba writes portable code and leaves it as it is. `linking.py` optimises it for each target.
     for variable in [name for name in os.environ if name.startswith("NUMBA_")]:
         del os.environ[variable]
@@ -76,4 +83,4 @@ if __name__ == "__main__":
     # The package's own `__init__` would load the library that is being built.
     sys.modules["polyglot_id"] = package = ModuleType("polyglot_id")
     package.__path__ = [str(PACKAGE)]
-    main(Path(sys.argv[1]).resolve(), sys.argv[2], "--this-cpu" in sys.argv)
+    main(options.folder.resolve(), options.platforms, options.this_cpu)

@@ -11,11 +11,11 @@ from tempfile import TemporaryDirectory
 
 import llvmlite.binding as llvm
 
-from polyglot_id._native.platforms import Platform
+from polyglot_id._native.platforms import CPU_TEST, Platform
 
 # The feature bits of x86-64-v3 and v4, from CPUID's leaves 1, 7 and 0x80000001, and from XGETBV,
 # which tells whether the system saves the wide registers.
-CPU_TEST_CODE = """
+_CPU_TEST_CODE = """
 define i32 @cpu_level() {
   %basic = call {i32, i32, i32, i32} asm "cpuid", "={ax},={bx},={cx},={dx},0,2"(i32 1, i32 0)
   %features = extractvalue {i32, i32, i32, i32} %basic, 2
@@ -52,13 +52,19 @@ define internal i32 @has(i32 %bits, i32 %wanted) {
 """  # noqa: E501
 
 
+def write_cpu_test(platform: Platform, folder: Path) -> None:
+    """Zig's Clang compiles this one, since llvmlite reads assembly only for its own processor."""
+    flags = ["-target", platform.triple, "-fPIC", "-O2", "-c", "-x", "ir", "-", "-o", "-"]
+    compiled = _zig("clang", *flags, given=_CPU_TEST_CODE.encode())
+    _link(compiled, ["cpu_level"], platform, folder / platform.file_name(CPU_TEST))
+
+
 def write_library(
-    code: str, exported: Collection[str], platform: Platform, level: str, path: Path
+    code: str, exported: Collection[str], platform: Platform, level: str, folder: Path
 ) -> None:
     """Optimise `code` for one level of processor, and link it."""
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    llvm.initialize_native_asmparser()
     machine = llvm.Target.from_triple(platform.triple).create_target_machine(
         cpu=level, opt=3, reloc="pic", codemodel="small"
     )
@@ -76,11 +82,22 @@ def write_library(
     passes.getModulePassManager().run(module, passes)
     if any(symbol.name.startswith("numba_") for symbol in module.functions):
         raise TypeError("A kernel can raise. Look for a tuple that is indexed or searched.")
+    _link(machine.emit_object(module), exported, platform, folder / platform.file_name(level))
+
+
+def _zig(*arguments: str, given: bytes = b"", folder: str | None = None) -> bytes:
+    command = [sys.executable, "-m", "ziglang", *arguments]
+    done = subprocess.run(command, input=given, capture_output=True, cwd=folder)
+    if done.returncode:
+        raise RuntimeError(f"zig {arguments[0]} failed:\n{done.stderr.decode(errors='replace')}")
+    return done.stdout
+
+
+def _link(content: bytes, exported: Collection[str], platform: Platform, path: Path) -> None:
     with TemporaryDirectory() as folder:
         compiled = Path(folder) / "kernels.o"
-        compiled.write_bytes(machine.emit_object(module))
-        command = _link_command(compiled, exported, platform, path)
-        subprocess.run([sys.executable, "-m", "ziglang", *command], check=True, cwd=folder)
+        compiled.write_bytes(content)
+        _zig(*_link_command(compiled, exported, platform, path), folder=folder)
 
 
 def _link_command(

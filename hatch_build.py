@@ -1,0 +1,58 @@
+"""Hatchling's hook: compile the kernels into each wheel, and tag it with their platform."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+from runpy import run_path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+_NATIVE = Path(__file__).parent / "src" / "polyglot_id" / "_native"
+# By its path, since importing the package would need all its dependencies.
+_Platform = run_path(str(_NATIVE / "platforms.py"))["Platform"]
+
+
+def target_platforms() -> list[str]:
+    """This Python's platform, unless cibuildwheel's variables ask for a cross build."""
+    name = os.environ.get("_PYTHON_HOST_PLATFORM") or sysconfig.get_platform()
+    if name.startswith("win") and (suffix := os.environ.get("SETUPTOOLS_EXT_SUFFIX")):
+        return [suffix.removesuffix(".pyd").rpartition("-")[2]]
+    if name.startswith("macos"):
+        flags, own = os.environ.get("ARCHFLAGS", "").split(), name.rpartition("-")[2]
+        both = ["arm64", "x86_64"]
+        asked = [processor for processor in both if processor in flags]
+        return [f"macos-{each}" for each in asked or (both if own == "universal2" else [own])]
+    return [name]
+
+
+def platform_tag(names: list[str]) -> str:
+    """The library links to nothing, so on Linux it fits any C library and needs no repair."""
+    system, processor = _Platform.parse(names[0])
+    is_arm = processor == "aarch64"
+    if system == "windows":
+        return "win_arm64" if is_arm else "win_amd64"
+    if system == "macos":
+        return f"macosx_11_0_{'universal2' if names[1:] else 'arm64' if is_arm else processor}"
+    libraries = ("manylinux2014", "manylinux_2_17", "musllinux_1_1")
+    return ".".join(f"{library}_{processor}" for library in libraries)
+
+
+class KernelHook(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self._folder = TemporaryDirectory()
+        if version == "editable":  # a checkout builds its own library, when it first needs it
+            return
+        platforms = target_platforms()
+        build_data.update(pure_python=False, tag=f"py3-none-{platform_tag(platforms)}")
+        script = _NATIVE / "compiler" / "build.py"
+        subprocess.run([sys.executable, "-P", script, self._folder.name, *platforms], check=True)
+        build_data["force_include"][self._folder.name] = "polyglot_id/_native/built"
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._folder.cleanup()
