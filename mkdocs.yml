@@ -29,6 +29,7 @@ nav:
   - reference.md
   - command-line.md
   - confidence.md
+  - what-is-read.md
   - choosing-a-backend.md
   - writing-a-backend.md
   - migrating.md
