@@ -43,7 +43,7 @@ def platform_tag(names: list[str]) -> str:
     return ".".join(f"{library}_{processor}" for library in libraries)
 
 
-class KernelHook(BuildHookInterface):
+class KernelHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._folder = TemporaryDirectory()
         if version == "editable":  # a checkout builds its own library, when it first needs it
