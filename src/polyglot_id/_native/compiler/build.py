@@ -24,6 +24,7 @@ def kernel_code() -> tuple[str, list[str]]:
 
     from polyglot_id._native.compiler.entries import compile_entry
     from polyglot_id._native.compiler.language import COMPILED_ONCE, KERNELS
+    from polyglot_id._native.compiler.lowering import HIDDEN
     from polyglot_id._native.memory import Scratch, dtype_of, is_record
     from polyglot_id._native.platforms import KERNEL_FILES
 
@@ -35,7 +36,7 @@ def kernel_code() -> tuple[str, list[str]]:
     whole = llvm.parse_assembly("")
     for name, (function, holds_gil) in KERNELS.items():
         entry = compile_entry(function, holds_gil, scratch_size)
-        module = llvm.parse_assembly(entry.inspect_llvm())
+        module = llvm.parse_assembly(entry.inspect_llvm().replace(HIDDEN, ""))
         module.get_function(entry.native_name).name = name
         whole.link_in(module)
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, get_args, get_origin
 
 from llvmlite import ir
+from llvmlite.binding import add_symbol
 from numba import types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
@@ -28,6 +29,7 @@ CHECKED = os.environ.get("POLYGLOT_ID_CHECKED") == "1"
 I1, I8, I16, I32, I64, I128 = map(ir.IntType, (1, 8, 16, 32, 64, 128))
 ADDRESS = I8.as_pointer()
 ARRAY = ir.LiteralStructType([ADDRESS, I64])
+HIDDEN = "hidden."
 _SINK_BYTES = 1 << 26  # more than any record
 
 
@@ -114,7 +116,12 @@ class Code:
         return self.call(_check(self.module), [address, name, index, stop, length])
 
     def call_llvm(self, name: str, result: Any, *arguments: Any) -> Any:
-        prototype = ir.FunctionType(result, [argument.type for argument in arguments])
+        """Call an LLVM intrinsic, under a name that hides it until the build links.
+
+        Numba would expand it for no processor in particular, in machine code that is never run.
+        """
+        name, prototype = HIDDEN + name, ir.FunctionType(result, [each.type for each in arguments])
+        add_symbol(name, 1)
         function = self.module.globals.get(name) or ir.Function(self.module, prototype, name)
         return self.call(function, arguments)
 
@@ -267,6 +274,7 @@ def _get_slice(_: Any, builder: Any, signature: Any, values: Any) -> Any:
     code, (array, bounds) = Code(builder), values
     start, stop = (code.extract_value(bounds, number) for number in range(2))
     is_open = code.icmp_signed("==", stop, I64((1 << 63) - 1))
+    is_open = code.and_(is_open, code.call_llvm("llvm.is.constant.i64", I1, stop))
     length = code.sub(code.select(is_open, code.extract_value(array, 1), stop), start)
     size = dtype_of(element_of(signature.args[0].kind)).itemsize
     return code.array(code.place(array, size, start, length), length)

@@ -103,7 +103,9 @@ def network_inputs(text: str, parts: dict[int, Counter[str]]) -> NDArray[np.floa
         parts = parts | {0: Counter(numbered=bool(set(text) & set(script_choice.SYMBOLS)))}
     inputs = np.zeros((len(parts), script_choice.INPUTS))
     for row, (script, part) in zip(inputs, parts.items(), strict=True):
-        row[: script_choice.COUNTS] = np.log1p([part[x] for x in script_choice.Part.__annotations__])
+        row[: script_choice.COUNTS] = np.log1p(
+            [part[x] for x in script_choice.Part.__annotations__]
+        )
         row[script_choice.family_of(script)] = 1
     return inputs
 
@@ -150,8 +152,11 @@ class Reference:
         hidden = inputs @ network["own"] + (inputs.sum(axis=0) - inputs) @ network["rest"]
         odds = np.exp(np.maximum(hidden, 0) @ network["out"])
         kinds = [*parts, 0][: len(inputs)]
-        odds *= [script_odds(self.scripts[k], self.policy) if k in self.scripts else 1 for k in kinds]
-        return sorted(zip(kinds, odds / odds.sum(), strict=True), key=lambda pair: -pair[1])
+        odds *= [
+            script_odds(self.scripts[k], self.policy) if k in self.scripts else 1 for k in kinds
+        ]
+        chances = odds / odds.sum() * (1 if size else script_choice.MOST_FOR_LETTERS)
+        return sorted(zip(kinds, chances, strict=True), key=lambda pair: -pair[1])
 
     def clarity(self, kind: int, ranking: list[Guess]) -> float:
         confidence = max(ranking[0][2] if ranking else 0, script_choice.LEAST_CLARITY)

@@ -65,6 +65,8 @@ SYMBOLS = "0123456789=<>+"
 
 # A part of this many words, and this many times the size of the rest, is the prose for certain.
 PLAIN_WORDS, PLAIN_LEAD = 8, 4
+MOST_FOR_LETTERS = 0.8
+"""Letters that stand alone are never surer than this, whatever their script."""
 LEAST_CHANCE = 1e-3
 """Below this, the second likeliest script is not scored."""
 

@@ -214,6 +214,7 @@ def _weigh_scripts(model: BoundModel, work: Work, slot: Slot, is_sample: bool) -
     _feed_parts(model, work, parts)
     for number in range(len(parts)):
         total += _offer(slot, parts[number].kind, _odds_of(model, work, parts[number]))
+    total /= 1.0 if size else choice.MOST_FOR_LETTERS
     slot.chance, slot.rival_chance = slot.chance / total, slot.rival_chance / total
 
 

@@ -72,11 +72,11 @@ class Mixer:
 
     def mixtures(self, count: int) -> Iterator[Mixture]:
         kinds = {
-            self._as_it_is: 0.1,
-            self._with_latin_terms: 0.41,
+            self._as_it_is: 0.07,
+            self._with_latin_terms: 0.42,
             self._with_names: 0.16,
-            self._with_quotation: 0.12,
-            self._with_symbols: 0.08,
+            self._with_quotation: 0.15,
+            self._with_symbols: 0.07,
             self._two_texts: 0.03,
             self._with_hanja: 0.01,
             self._long_text: 0.01,
@@ -157,12 +157,12 @@ class Mixer:
 
     def _with_latin_terms(self) -> Mixture:
         """Brands, titles and English terms, in a text of another script."""
-        (sentence, script), is_query = self._draw(self._others), self._maybe(0.6)
-        count = self._count(_TERMS)
+        (sentence, script), is_query = self._draw(self._others), self._maybe(0.55)
+        count = self._count(_TERMS) if is_query else self._chance.randint(1, 5)
         terms = [self._name(self._latin) for _ in range(count)]
         if self._maybe(0.4):  # products are named with ordinary words too
             terms[1:] = map(str.title, self._cut(self._draw(self._latin)[0], LATIN, count - 1))
-        if self._maybe(0.5):
+        if self._maybe(0.5 if is_query else 0.35):
             terms = self._cut(self._draw(self._english)[0], LATIN, count, is_query)
             terms = terms if is_query else self._title()
         if self._maybe(0.3):
@@ -170,7 +170,7 @@ class Mixer:
                 self._chance.randint(1, max(len(terms), 1)), str(self._chance.randrange(100))
             )
         aside = " ".join(terms).lower() if is_query and self._maybe(0.75) else " ".join(terms)
-        length = self._count(_QUERY_WORDS if is_query else _LENGTHS)
+        length = self._count(_QUERY_WORDS if is_query or self._maybe(0.4) else _LENGTHS)
         words = self._cut(sentence, script, length, is_query)
         asides = aside.split() if is_query and self._maybe(0.25) else [aside]
         return self._insert(words, script, asides + [self._name(self._latin)] * self._maybe(0.1))
@@ -188,7 +188,7 @@ class Mixer:
     def _with_quotation(self) -> Mixture:
         sentence, script = self._draw()
         other, other_script = self._draw(self._others if script == LATIN else self._latin)
-        words = self._cut(sentence, script, 1000)[: self._count(_LENGTHS, 3)]
+        words = self._cut(sentence, script, 1000)[: self._count(_LENGTHS, 2) + 1]
         longest = min(len(words) + 2 if script == LATIN else len(words) // 2, 5)
         quoted = self._cut(other, other_script, self._chance.randint(1, max(longest, 1)))
         aside = self._chance.choice(_QUOTES).format(self._insert(quoted, other_script, [])[0])
