@@ -20,7 +20,8 @@ from polyglot_id._core.inputs import as_text, batches, row_index
 from polyglot_id._core.policy import Policy
 from polyglot_id._core.registry import Entry, backend_for, create_backend, find_entry, loading
 from polyglot_id._core.spans import joined, sentence_spans
-from polyglot_id._text.batch import MAX_CHARACTERS, Batch, excerpt
+from polyglot_id._text.batch import Batch, excerpt
+from polyglot_id._text.limits import MAX_CHARACTERS
 from polyglot_id.backend import ArrayBackend
 from polyglot_id.errors import ModelError, whole_number
 from polyglot_id.results import NO_ANSWER, Detection, Detections, Spans

@@ -20,9 +20,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id._core.atomic import replacing
+from polyglot_id._native.memory import aligned_zeros
 from polyglot_id.errors import ModelError
 
-CACHE_LINE = 64
 _LENGTH_BYTES = 8  # a file starts with the length of its index
 _LONGEST_INDEX = 100_000_000  # safetensors' own limit
 
@@ -160,14 +160,14 @@ def _dtype(name: str) -> np.dtype[Any]:
 
 def _mapped(file: BufferedReader) -> NDArray[np.uint8]:
     """The rest of the file."""
+    start = file.tell()  # on Windows, mapping a file rewinds it
     mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     with suppress(AttributeError, OSError):  # on Linux, lookups then wait less for addresses
         mapped.madvise(mmap.MADV_HUGEPAGE)
-    return np.frombuffer(mapped, np.uint8)[file.tell() :]
+    return np.frombuffer(mapped, np.uint8)[start:]
 
 
 def _copied(file: BufferedReader, size: int) -> NDArray[np.uint8]:
     """The rest of the file, starting on a cache line."""
-    room = np.empty(size + CACHE_LINE, np.uint8)
-    data = room[-room.ctypes.data % CACHE_LINE :][:size]
+    data = aligned_zeros(size, np.uint8)
     return data[: file.readinto(data.data)]

@@ -133,4 +133,5 @@ def aligned_zeros(count: int, dtype: Any) -> NDArray[Any]:
     size = count * np.dtype(dtype).itemsize
     raw = np.zeros(size + CACHE_LINE, np.uint8)
     skip = -address_of(raw) % CACHE_LINE
-    return raw[skip : skip + size].view(dtype)
+    aligned: NDArray[Any] = raw[skip : skip + size].view(dtype)
+    return aligned

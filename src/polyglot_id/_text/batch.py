@@ -42,13 +42,12 @@ class StringBatch(Batch):
 
     @classmethod
     def if_plain(cls, values: list[Any]) -> StringBatch | None:
-        """A batch of `values`, if all of them are `str` and short enough."""
-        held = list(values)  # our own references, since another thread may change the caller's list
-        strings = np.empty(len(held), np.int64)
-        size = library.locate_strings(held, strings)
+        """A batch of `values`, if all of them are plain `str`. Nothing else may change the list."""
+        strings = np.empty(len(values), np.int64)
+        size = library.locate_strings(values, strings)
         if size < 0:
             return None
-        data, offsets = np.empty(size, np.uint8), np.empty(len(held) + 1, np.int64)
+        data, offsets = np.empty(size, np.uint8), np.empty(len(values) + 1, np.int64)
         library.pack_strings(strings, data, offsets)
         return cls(values, Utf8(data[: offsets[-1]], offsets[:-1], offsets[1:]))
 
@@ -56,13 +55,13 @@ class StringBatch(Batch):
         return len(self._texts)
 
     def strings(self) -> list[str]:
+        if max(map(len, self._texts), default=0) > MAX_CHARACTERS:
+            self._texts = list(map(excerpt, self._texts))
         return self._texts
 
     def utf8(self) -> Utf8:
         if self._utf8 is None:
-            plain = self.if_plain(self._texts)
-            if plain is None:
-                plain = self.if_plain([excerpt(str.__str__(text)) for text in self._texts])
+            plain = self.if_plain(list(map(str.__str__, self._texts)))
             assert plain is not None
             self._utf8 = plain.utf8()
         return self._utf8
@@ -76,5 +75,5 @@ def excerpt(text: str, size: int = MAX_CHARACTERS) -> str:
     """`text` itself or, if it is longer than `size`, parts spread evenly over all its prose."""
     if len(text) <= size:
         return text
-    parts: bytes = library.excerpt_string(str.__str__(text), len(text), size)
+    parts: bytes = library.excerpt_string(str.__str__(text), size)
     return parts.decode("utf-8", "surrogatepass")

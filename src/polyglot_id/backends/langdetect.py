@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
 from langdetect.lang_detect_exception import LangDetectException
 
-from polyglot_id._text.batch import MAX_CHARACTERS
+from polyglot_id._text.limits import MAX_CHARACTERS
 from polyglot_id.backend import Guess
 
 _HANGUL = re.compile("[\N{HANGUL SYLLABLE GA}-\N{HANGUL SYLLABLE HIH}]")

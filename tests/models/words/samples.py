@@ -43,3 +43,12 @@ def cuts(draw):
     """Parts of a few sentences, which start and end anywhere and so hold unknown words."""
     sentences = draw(st.lists(st.sampled_from(list(SENTENCES.values())), min_size=1, max_size=3))
     return " ".join(s[draw(st.integers(0, 15)) :][: draw(st.integers(1, 70))] for s in sentences)
+
+
+@st.composite
+def _changing_scripts(draw):
+    units = st.sampled_from([*"कকகకಕക漢の한aяαبאกᚠ ,.\n", "word ", "слово ", "ŀ", "㌄", "&amp;"])
+    return "".join(draw(st.lists(units, min_size=2, max_size=9))) * draw(st.integers(1, 1500))
+
+
+changing_scripts = _changing_scripts()

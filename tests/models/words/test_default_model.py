@@ -1,43 +1,22 @@
-import json
-import os
 import random
 import tracemalloc
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import CASES, SENTENCES, TEXTS, languages, mixed_text
 
-from polyglot_id import Detector, detect, detect_batch, detect_spans
+from polyglot_id import Detector, detect, detect_batch
 from polyglot_id._text.batch import Batch, Utf8
 from polyglot_id.models.words.backend import BUNDLED
 from polyglot_id.testing import BackendContract
 
-CASES_PATH = Path(__file__).parents[2] / "data" / "cases.jsonl"
-CASES = [json.loads(line) for line in CASES_PATH.read_text("utf-8").split("\n") if line]
-TEXTS = [case["text"] for case in CASES]
 
-SENTENCES = {
-    "en": "The committee will publish its findings before the end of the year.",
-    "de": "Wir haben gestern lange über die neuen Pläne gesprochen.",
-    "fr": "Les enfants ont passé tout l'après-midi à jouer dans le jardin.",
-    "es": "Mañana vamos a visitar a nuestros abuelos en el pueblo.",
-    "pl": "Wczoraj wieczorem długo rozmawialiśmy o naszych planach.",
-    "tr": "Yarın sabah erkenden yola çıkmamız gerekiyor.",
-    "ru": "Завтра утром мы поедем в деревню к нашей бабушке.",
-    "ar": "سوف نذهب غدا إلى المكتبة لقراءة بعض الكتب الجديدة.",
-    "hi": "हम कल सुबह अपने दोस्तों के साथ बाज़ार जाएंगे।",
-    "ja": "明日の朝、友達と一緒に図書館へ行きます。",
-    "zh": "我们明天早上和朋友一起去图书馆看书。",
-    "ko": "내일 아침에 친구와 함께 도서관에 갑니다.",
-    "th": "พรุ่งนี้เช้าเราจะไปห้องสมุดกับเพื่อน",
-}
-languages = st.sampled_from(sorted(SENTENCES))
-any_text = st.text(st.characters(exclude_categories=()), max_size=100)
-mixed_text = st.lists(any_text | st.sampled_from(TEXTS), max_size=12).map(" ".join)
+def details(detections):
+    return [found.to_dict() for found in detections]
 
 
 class TestContract(BackendContract):
@@ -59,6 +38,9 @@ def test_reported_cases(case):
     [
         ("我们这个星期没有时间", "zh", "Hans"),
         ("我們這個星期沒有時間", "zh", "Hant"),
+        ("你好", "zh", "Hans"),
+        ("我要退款", "zh", "Hans"),
+        ("我要退款，謝謝", "zh", "Hant"),
         ("Где је најближа железничка станица?", "sr", "Cyrl"),
         ("Gde je najbliža železnička stanica?", "sr", "Latn"),
         ("ᚠᚢᚦᚨᚱᚲ ᚷᚹ", "und", None),
@@ -101,7 +83,7 @@ NOISE = [
 @given(languages, st.lists(st.sampled_from(NOISE), max_size=4), st.booleans())
 def test_noise_does_not_vote(language, noise, before):
     parts = [*noise, SENTENCES[language]] if before else [SENTENCES[language], *noise]
-    assert detect(" ".join(parts)) == detect(SENTENCES[language])
+    assert detect(" ".join(parts)).to_dict() == detect(SENTENCES[language]).to_dict()
 
 
 @pytest.mark.parametrize(
@@ -128,11 +110,11 @@ def test_letter_forms_leave_the_answer_alone(rewrite):
 @given(st.lists(mixed_text, max_size=8))
 def test_one_text_a_batch_and_a_ranking_agree(texts):
     alone = [detect(text) for text in texts]
-    assert detect_batch(texts) == alone
+    assert details(detect_batch(texts)) == details(alone)
     for text, found in zip(texts, alone, strict=True):
         ranked = Detector().rank(text, 4)
         confidences = [candidate.confidence for candidate in ranked]
-        assert ranked[0] == found
+        assert ranked[0].to_dict() == found.to_dict()
         assert confidences == sorted(confidences, reverse=True)
         assert 0 <= sum(confidences) <= 1 + 1e-9
         assert len({candidate.language for candidate in ranked}) == len(ranked)
@@ -141,16 +123,16 @@ def test_one_text_a_batch_and_a_ranking_agree(texts):
 def test_order_and_threads_leave_the_answers_alone():
     expected = dict(zip(TEXTS, detect_batch(TEXTS), strict=True))
     texts = random.Random(0).choices(TEXTS, k=20_000)
-    assert Detector(threads=3).detect_batch(texts) == [expected[text] for text in texts]
+    assert details(Detector(threads=3).detect_batch(texts)) == details(map(expected.get, texts))
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(detect, texts[:2000])) == [expected[text] for text in texts[:2000]]
+        assert details(pool.map(detect, texts[:2000])) == details(map(expected.get, texts[:2000]))
 
 
 @given(st.lists(st.tuples(mixed_text, st.sampled_from([1, 1, 5, 300])), max_size=6), st.randoms())
 def test_neighbours_in_a_group_leave_an_answer_alone(drawn, chance):
     texts = [text * repeats for text, repeats in drawn] + chance.sample(TEXTS, 40)
     chance.shuffle(texts)
-    assert detect_batch(texts) == [detect(text) for text in texts]
+    assert details(detect_batch(texts)) == details(map(detect, texts))
 
 
 class RawBytes(Batch):
@@ -173,12 +155,18 @@ def test_bytes_that_are_not_utf8_are_survived(data, repeats):
     assert 0 <= Detector().select(RawBytes(data * repeats))[0].confidence <= 1
 
 
+@pytest.mark.parametrize("ending", [b"\xc3", b"\xe1", b"\xe1\xba", b"\xf0\x90", b"\xd0"])
+def test_a_text_may_end_in_the_middle_of_a_character(ending):
+    rows = [start + ending for start in (b"", b"Ryzen GB ", "Hallo Иван ".encode())]
+    assert np.isfinite(Detector().select(RawBytes(*rows)).confidences).all()
+
+
 @pytest.mark.parametrize("unit", [b"\xe4", b"\xe4\xe5\xe6/", "ﷺ㌖".encode(), b"qx zv/ kj "])
 def test_the_fullest_group_spares_its_last_text(unit):
     """Each unit makes the most of something: words, growth in scrubbing, or spelling."""
     filler, french = unit * 70_000, SENTENCES["fr"]
     rows = [*[filler[:1080]] * 30, french.encode(), filler]
-    assert Detector().select(RawBytes(*rows))[30] == detect(french)
+    assert Detector().select(RawBytes(*rows))[30].to_dict() == detect(french).to_dict()
 
 
 @given(languages, languages, st.sampled_from([1, 10, 1000]))
@@ -212,49 +200,5 @@ def test_an_excluded_language_gets_low_confidence():
     assert Detector(languages=["es", "it"]).detect(SENTENCES["ru"]) == "und"
 
 
-def test_repeating_a_word_adds_no_evidence():
-    assert detect("radio radio radio radio") == detect("radio")
-
-
 def test_a_word_of_many_languages_is_not_sure():
     assert detect("radio").confidence < 0.7
-
-
-@given(st.lists(languages, min_size=1, max_size=4, unique=True), st.sampled_from([1, 200]))
-def test_spans_find_joined_sentences(codes, repeats):
-    parts = [" ".join([SENTENCES[code]] * repeats) for code in codes]
-    text = " ".join(parts)
-    assert [(text[s.start : s.end], s.language) for s in detect_spans(text)] == list(
-        zip(parts, codes, strict=True)
-    )
-
-
-def test_spans_within_a_sentence_index_the_text_as_given():
-    text = "😀 <b>Ich habe heute leider keine Zeit</b> but we can meet at the caf&eacute; tomorrow"
-    spans = detect_spans(text)
-    assert [text[span.start : span.end] for span in spans] == [
-        "Ich habe heute leider keine Zeit",
-        "but we can meet at the caf&eacute; tomorrow",
-    ]
-    assert spans.shares == pytest.approx({"en": 43 / 75, "de": 32 / 75})
-
-
-def test_a_brand_name_is_no_span():
-    assert [span.language for span in detect_spans("Почему мой Samsung Galaxy не включается?")] == [
-        "ru"
-    ]
-
-
-@given(mixed_text)
-def test_spans_are_in_order_and_within_the_limits(text):
-    spans = Detector(languages=["en", "fr", "ru"]).detect_spans(text)
-    edges = [0, *(edge for span in spans for edge in (span.start, span.end)), len(text)]
-    assert edges == sorted(edges)
-    assert all(span.start < span.end and span.language in ("en", "fr", "ru") for span in spans)
-
-
-def test_it_works_with_nowhere_to_cache(python):
-    # This locator serves only notebooks, so Numba finds no place for its cache.
-    environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
-    program = "import polyglot_id; print(polyglot_id.detect('Bonjour tout le monde'))"
-    assert python(program, env=environment) == "fr"

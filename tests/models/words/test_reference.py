@@ -18,7 +18,11 @@ from polyglot_id.models.words.format import Model
 from polyglot_id.models.words.reference import Reference, stands_alone
 
 MODEL = Model.load(BUNDLED, shared=True)
-POLICIES = [Policy(), Policy(frozenset({"en", "de", "uk", "ja"})), Policy(None, {"nl": 30, "ru": 0.1})]
+POLICIES = [
+    Policy(),
+    Policy(frozenset({"en", "de", "uk", "ja"})),
+    Policy(None, {"nl": 30, "ru": 0.1}),
+]
 PAIRS = [(Reference(MODEL, p), KernelSelector(Binding(MODEL, p, "", True))) for p in POLICIES]
 STORED = read_rows("answers.jsonl")
 texts = cuts() | word_salad | st.sampled_from(TEXTS) | st.builds(str.__mul__, cuts(), st.just(3))
@@ -42,7 +46,9 @@ def test_the_kernels_rank_as_the_reference_does(text, pair):
         assert kernels.select_one(text).confidence == pytest.approx(expected[0][2], rel=1e-4)
     for language, _, confidence in expected[:5]:
         assert ranked[language].confidence == pytest.approx(confidence, rel=1e-4)
-    assert [ranked[language].script for language, *_ in expected[:1]] == [g[1] for g in expected[:1]]
+    assert [ranked[language].script for language, *_ in expected[:1]] == [
+        g[1] for g in expected[:1]
+    ]
 
 
 @given(texts, st.sampled_from(PAIRS[:1]))

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from polyglot_id._text.batch import BATCH_ROWS, Batch, StringBatch, excerpt
+from polyglot_id._text.batch import BATCH_ROWS, Batch, StringBatch
 
 _CONVERTED_ROWS = 1 << 16
 
@@ -118,5 +118,5 @@ def _string_batches(values: Iterator[object], size: int) -> Iterator[Batch]:
 
 def _checked(rows: list[object], first_row: int) -> StringBatch:
     return StringBatch.if_plain(rows) or StringBatch(
-        [excerpt(as_text(value, row)) for row, value in enumerate(rows, first_row)]
+        [as_text(value, row) for row, value in enumerate(rows, first_row)]
     )

@@ -51,6 +51,8 @@ define internal i32 @has(i32 %bits, i32 %wanted) {
 }
 """  # noqa: E501
 
+llvm.set_option("polyglot_id", "--x86-cmov-converter=false")  # or `select` would be a branch again
+
 
 def write_cpu_test(platform: Platform, folder: Path) -> None:
     """Zig's Clang compiles this one, since llvmlite reads assembly only for its own processor."""

@@ -1,3 +1,4 @@
+# mypy: disable-error-code="untyped-decorator, override"
 """Teach Numba the arrays and records of `memory.py`, and check their bounds if asked to."""
 
 from __future__ import annotations

@@ -18,7 +18,6 @@ from polyglot_id._text.characters import (
     CHANGES_CASE,
     COMPOSES_SECOND,
     CONTROL,
-    CYRILLIC,
     GREEK,
     HAN,
     INVISIBLE,
@@ -42,7 +41,7 @@ from polyglot_id._text.kernel.scratch import BLOCK_BYTES, Marks, Reader
 from polyglot_id._text.kernel.utf8 import character_starts, entry_of, read_code, write_code
 
 _structure = among(b"<{=\\`$\n")
-_percents, _spaces = among(b"%"), among(b" ")
+_percents = among(b"%")
 # Each of these may be part of a link, an emoticon or code: anywhere, before a letter, or after one.
 _markup = among(b"@#_\\={}&/^\x7f")
 _joiners = among(b".:")
@@ -51,7 +50,6 @@ _apostrophes = among(b"'`")
 _latin_kinds = among(bytes([LATIN, ACCENT]))
 _apostrophe_kinds = among(bytes([APOSTROPHE]))
 _lone_kinds = among(bytes([HAN, KANA]))
-_twinned_kinds = among(bytes([CYRILLIC, GREEK]))
 
 
 @inlined
@@ -113,14 +111,38 @@ def _same_as_earlier(text: Bytes, at: int, distance: int) -> int:
 
 
 @inlined
+def _ascii_suspects(folded: Bytes, at: int, letters: int, after_latin: int) -> int:
+    """Signs of links and code, and letters that are stretched."""
+    block, before, earlier = (
+        block_at(folded, at),
+        block_at(folded, at - 1),
+        block_at(folded, at - 2),
+    )
+    odd = _joiners(earlier) & after_latin | between(before, 0x30, 0x39)
+    odd |= alike(block, before) & alike(block, earlier)
+    return (
+        _markup(block)
+        | letters & odd
+        | after_latin & (between(block, 0x30, 0x39) | _brackets(block))
+    )
+
+
+@inlined
+def _wide_suspects(folded: Bytes, at: int, kinds: Block, letters: int) -> int:
+    """Beyond ASCII: characters that are rewritten, and letters that are stretched."""
+    tripled = _same_as_earlier(folded, at, 2) & _same_as_earlier(folded, at, 4)
+    tripled |= _same_as_earlier(folded, at, 3) & _same_as_earlier(folded, at, 6)
+    return between(kinds, INVISIBLE, SYMBOL) | tripled & letters & character_starts(folded, at + 1)
+
+
+@inlined
 def mark_blocks(reader: Reader, start: int, end: int) -> None:
     """Write the blocks' marks, after `fold_letters`.
 
     It has no branch: LLVM would carry a comparison's 64 flags across one a flag at a time.
     """
     folded = reader.folded
-    was_latin = was_other = was_letters = was_joiners = was_digits = was_doubled = 0
-    was_twinned = was_percents = was_spaces = was_high = was_lone = was_two = 0
+    was_latin = was_other = was_alphabet = was_starts = was_lone = was_two = 0
     while start < end:
         block, kinds = block_at(folded, start), block_at(reader.kinds, start)
         letters, high = between(block, 0x61, 0x7A), between(block, 0x80, 0xFF)
@@ -130,35 +152,25 @@ def mark_blocks(reader: Reader, start: int, end: int) -> None:
         breaks = ~_same_as_earlier(reader.kinds, start, 1)
         breaks |= between(block, 0xC0, 0xFF) & _lone_kinds(kinds)
         marks = marks_at(reader, start)
-        marks.starts = latin & ~after_latin | other & (~after_other | breaks)
-        marks.ends = after_latin & ~latin | after_other & (~other | breaks)
+        marks.starts = starts = latin & ~after_latin | other & (~after_other | breaks)
+        marks.ends = ends = after_latin & ~latin | after_other & (~other | breaks)
         marks.after_other = after_other
         marks.apostrophes = _apostrophes(block) | high & _apostrophe_kinds(kinds)
 
-        joiners, digits = _joiners(block), between(block, 0x30, 0x39)
-        doubled = _same_as_earlier(folded, start, 1)
-        odd = shifted(joiners, was_joiners, 2) & shifted(letters, was_letters, 1)
-        odd |= doubled & shifted(doubled, was_doubled, 1) | shifted(digits, was_digits, 1)
-        suspects = _markup(block) | letters & odd | after_latin & (digits | _brackets(block))
-        tripled = _same_as_earlier(folded, start, 2) & _same_as_earlier(folded, start, 4)
-        tripled |= _same_as_earlier(folded, start, 3) & _same_as_earlier(folded, start, 6)
-        last_bytes = (latin | other) & character_starts(folded, start + 1)
-        twinned = high & _twinned_kinds(kinds)
-        suspects |= twinned & after_latin | latin & shifted(twinned, was_twinned, 1)
-        suspects |= high & (between(kinds, INVISIBLE, SYMBOL) | tripled & last_bytes)
-        marks.suspects |= suspects
+        # Where a word touches one of another script, outside CJK, one of them may be a disguise.
+        alphabet = high & between(kinds, GREEK, 0xFF)
+        suspects = starts & ends & (alphabet | shifted(alphabet, was_alphabet, 1))
+        suspects |= high & _wide_suspects(folded, start, kinds, latin | other)
+        marks.suspects |= suspects | _ascii_suspects(folded, start, letters, after_latin)
+        marks.structure = _structure(block) | letters & _percents(block_at(folded, start - 1))
 
-        percents, spaces = _percents(block), _spaces(block)
-        marks.structure = _structure(block) | letters & shifted(percents, was_percents, 1)
-        # A space after a letter of one or two bytes, which follows a space; and three of those.
-        lone = shifted(spaces, was_spaces, 2) & after_latin
-        lone = spaces & (lone | shifted(spaces, was_spaces, 3) & shifted(high, was_high, 1))
+        # The end of a word of one letter, of one or two bytes; and of three such in a row.
+        wide_start = shifted(starts, was_starts, 2) & after_other
+        lone = ends & (shifted(starts, was_starts, 1) | wide_start)
         two = lone & (shifted(lone, was_lone, 2) | shifted(lone, was_lone, 3))
         marks.spaced = two & (shifted(two, was_two, 2) | shifted(two, was_two, 3))
-        was_twinned, was_percents, was_spaces, was_high = twinned, percents, spaces, high
-        was_lone, was_two = lone, two
-        was_latin, was_other, was_letters = latin, other, letters
-        was_joiners, was_digits, was_doubled = joiners, digits, doubled
+        was_latin, was_other, was_alphabet = latin, other, alphabet
+        was_starts, was_lone, was_two = starts, lone, two
         start += BLOCK_BYTES
 
 

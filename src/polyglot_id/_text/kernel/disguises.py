@@ -10,6 +10,7 @@ from polyglot_id._text.characters import (
     CYRILLIC,
     GREEK,
     HAN,
+    HANGUL,
     INVISIBLE,
     KANA,
     KIND_SHIFT,
@@ -57,6 +58,7 @@ def picture_end(table: Array[Int32], text: Bytes, start: int) -> tuple[int, bool
             break
         inner |= after_inner_letter
         letters, symbols = letters + (script >= LATIN), symbols + (script == SYMBOL or _draws(code))
+        symbols += min(script, following) > LATIN and max(script, following) > HANGUL  # as in ಠ益ಠ
         after_inner_letter, at = script >= LATIN and at > start, end
     return at, symbols > 0 and (letters > 1 or inner)
 

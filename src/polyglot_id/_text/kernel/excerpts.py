@@ -115,11 +115,11 @@ def blank_long_markup(source: Bytes, text: Bytes) -> int:
 
 
 @kernel
-def excerpt_string(packer: Packer, string: PythonObject, length: int, most: int) -> Bytes:
-    """A plain `str` of `length` characters or, if that is over `most`, parts of it."""
+def excerpt_string(packer: Packer, string: PythonObject, most: int) -> Bytes:
+    """A plain `str` or, if it has over `most` characters, parts of it."""
     characters, width = string_storage(string)
     width = select(width == UTF8, 1, width)  # ASCII needs no counting
-    return _excerpt(packer, characters, width, length, most)
+    return _excerpt(packer, characters, width, len(characters) // width, most)
 
 
 @kernel

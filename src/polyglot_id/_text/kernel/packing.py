@@ -15,7 +15,6 @@ from polyglot_id._native.compiler.intrinsics import (
     address,
     array_at,
     bytes_at,
-    call,
     copy,
     runtime,
     select,
@@ -23,8 +22,6 @@ from polyglot_id._native.compiler.intrinsics import (
 from polyglot_id._native.compiler.language import (
     compiled_once,
     inlined,
-    kernel,
-    kernel_with_gil,
     operation,
 )
 from polyglot_id._native.compiler.lowering import I8, I16, I32, I64, Code
@@ -129,27 +126,3 @@ def string_utf8(packer: Packer, string: PythonObject) -> Bytes:
         return characters
     characters = characters[: max(min(len(characters), MAX_CHARACTERS * width), 0)]
     return packer.utf8[: write_utf8(packer, characters, width, packer.utf8, 0)]
-
-
-@kernel_with_gil
-def locate_strings(texts: PythonObject, strings: Array[int]) -> int:
-    """Note the address of each item of a list. Returns the most bytes that `pack_strings` needs.
-
-    That is -1 unless all are plain `str` of at most MAX_CHARACTERS.
-    """
-    size = 2 * _LANES
-    for row in range(len(strings)):
-        strings[row] = call(runtime().functions.PyList_GetItem, texts, row, 0)
-        characters, width = string_storage(strings[row])
-        if (width < 0) | (len(characters) > MAX_CHARACTERS * max(width, 1)):
-            return -1
-        size += len(characters) * (1 + (width != UTF8))
-    return size
-
-
-@kernel
-def pack_strings(packer: Packer, strings: Array[int], data: Bytes, offsets: Array[int]) -> None:
-    offsets[0] = at = 0
-    for row in range(len(strings)):
-        characters, width = string_storage(strings[row])
-        offsets[row + 1] = at = write_utf8(packer, characters, width, data, at)

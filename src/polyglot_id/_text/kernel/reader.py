@@ -5,13 +5,15 @@ from __future__ import annotations
 from polyglot_id._native.compiler.intrinsics import bits_below, copy, lowest_bit, select
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Array, Bytes, Int32
+from polyglot_id._text.characters import CHANGES_CASE
 from polyglot_id._text.kernel.blocks import marks_at, suspect_controls
 from polyglot_id._text.kernel.bytewise import SPACE, alike, block_at, block_of, store_block
 from polyglot_id._text.kernel.prose.choose import leave_prose
 from polyglot_id._text.kernel.prose.mojibake import is_misread, repair_misread
 from polyglot_id._text.kernel.prose.spacing import close_up_letters
-from polyglot_id._text.kernel.scratch import BLOCK_BYTES, Reader, Text
+from polyglot_id._text.kernel.scratch import BLOCK_BYTES, Reader, Text, Word
 from polyglot_id._text.kernel.scrub import scrub
+from polyglot_id._text.kernel.utf8 import entry_of, read_code
 from polyglot_id._text.kernel.words import split_words, word_after
 from polyglot_id._text.limits import MAX_BYTES
 
@@ -42,6 +44,20 @@ def add_text(reader: Reader, text: Text, source: Bytes) -> None:
 
 
 @inlined
+def source_at(text: Text, offset: int) -> Bytes:
+    """A text as it was written, from an offset in `reader.folded` on.
+
+    A word can outrun it, if its last bytes are not UTF-8.
+    """
+    return text.source[min(offset - text.offset, len(text.source) - 1) :]
+
+
+@inlined
+def is_capitalised(reader: Reader, text: Text, word: Word) -> bool:
+    return entry_of(reader.table, read_code(source_at(text, word.start), 0)[0]) & CHANGES_CASE != 0
+
+
+@inlined
 def _next_suspect(reader: Reader, text: Text, at: int) -> int:
     """The first byte of a text from `at` on that may need scrubbing, or else its length."""
     start, end = text.offset + at, text.offset + len(text.source)
@@ -61,11 +77,10 @@ def _signs(reader: Reader, text: Text) -> tuple[int, int, int]:
     while base <= end:
         marks = marks_at(reader, base)
         inside = select(base + BLOCK_BYTES > end, bits_below(inside, end), inside)
-        suspects, structure = (
-            suspects | marks.suspects & inside,
-            structure | marks.structure & inside,
-        )
-        spaced, inside, base = spaced | marks.spaced & inside, -1, base + BLOCK_BYTES
+        suspects |= marks.suspects & inside
+        structure |= marks.structure & inside
+        spaced |= marks.spaced & inside
+        inside, base = -1, base + BLOCK_BYTES
     return suspects, structure, spaced
 
 
@@ -112,8 +127,8 @@ def _scrub_suspects(reader: Reader, text: Text, traced: bool) -> None:
         start = suspect = _next_suspect(reader, text, at)
         while at < start < len(source) and source[start - 1] > SPACE:
             start -= 1
-        if traced:
-            start, suspect = 0, len(source)
+        for place in range(at, start if traced else at):
+            reader.origins[written + place - at] = place
         written = copy(reader.scrubbed, written, source[at:start])
         at, written = scrub(reader, source, start, suspect, written, traced)
     _replace_text(reader, text, reader.scrubbed[:written])

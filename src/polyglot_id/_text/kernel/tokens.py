@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from polyglot_id._native.compiler.language import kernel
 from polyglot_id._native.memory import Array, Bytes, Int32
-from polyglot_id._text.characters import CHANGES_CASE
-from polyglot_id._text.kernel.reader import read_text
+from polyglot_id._text.kernel.reader import is_capitalised, read_text
 from polyglot_id._text.kernel.scratch import Reader
-from polyglot_id._text.kernel.utf8 import entry_of, read_code
 from polyglot_id._text.kernel.words import read_letters, word_key
 from polyglot_id._text.token import Token
 
@@ -30,7 +28,6 @@ def tokenize(
             word, token = reader.words[number], tokens[count]
             token.key, token.line, token.script = word_key(reader, word), line, word.script
             token.length = read_letters(reader, word, letters[used:])
-            initial = read_code(text.source, word.start - text.offset)[0]
-            token.capitalised = entry_of(table, initial) & CHANGES_CASE != 0
+            token.capitalised = is_capitalised(reader, text, word)
             count, used = count + 1, used + token.length
     return count

@@ -118,8 +118,10 @@ def prior_costs(script: Script, policy: Policy) -> NDArray[np.float64]:
     return costs
 
 
-def script_odds(script: Script, policy: Policy) -> float:
+def script_odds(script: Script | None, policy: Policy) -> float:
     """What a policy multiplies a script's chance by: the mean odds of its languages."""
+    if script is None:
+        return 1.0
     odds = [policy.odds(label.language) for label in script.labels]
     return float(np.average(odds, weights=np.exp([label.prior for label in script.labels])))
 

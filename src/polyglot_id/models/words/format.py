@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id._core.container import CACHE_LINE, Format, Header, Tensors
+from polyglot_id._core.container import Format, Header, Tensors
+from polyglot_id._native.memory import CACHE_LINE
 from polyglot_id._text.characters import script_kind
 from polyglot_id.models.words import layout
 

@@ -27,7 +27,8 @@ from polyglot_id._text.han import han_script
 from polyglot_id._text.limits import MAX_LETTERS
 from polyglot_id._text.plain import Word, entry_of, split
 from polyglot_id.languages import UNDETERMINED
-from polyglot_id.models.words import layout, rules, script_choice
+from polyglot_id.models.words import layout, rules
+from polyglot_id.models.words import script_choice as choice
 from polyglot_id.models.words.bound_model import fractions, permitted, prior_costs, script_odds
 from polyglot_id.models.words.familiarity import ENOUGH_WORDS, log_odds
 from polyglot_id.models.words.format import GramTables, Model, Script, script_network
@@ -61,7 +62,8 @@ def spelling_costs(grams: GramTables, word: Word) -> Costs:
                     costs[label] -= int(weight.view(np.int8)) & -2
                     if weight & 1:
                         break
-    return np.subtract(costs, costs.min(), dtype=np.int64)
+    behind: Costs = costs - costs.min()
+    return behind
 
 
 def gram_key(letters: list[int]) -> int:
@@ -97,16 +99,21 @@ def is_capitalised(text: str, word: Word) -> bool:
     return bool(entry_of(text[word.start]) & CHANGES_CASE)
 
 
+def is_names(text: str, words: list[Word]) -> bool:
+    """As in a list of products: Ryzen 7, 16 GB RAM."""
+    firsts, lasts = zip(*((text[word.start], text[word.end - 1]) for word in words), strict=True)
+    is_mixed = all("A" <= x <= "Z" for x in firsts) and any("a" <= x <= "z" for x in lasts)
+    return is_mixed and 2 * sum("A" <= x <= "Z" for x in lasts) >= len(words)
+
+
 def network_inputs(text: str, parts: dict[int, Counter[str]]) -> NDArray[np.float64]:
     """A row for each part and, if they have only letters that stand alone, one for no prose."""
     if all(part["only_lone"] for part in parts.values()):
-        parts = parts | {0: Counter(numbered=bool(set(text) & set(script_choice.SYMBOLS)))}
-    inputs = np.zeros((len(parts), script_choice.INPUTS))
+        parts = parts | {0: Counter(numbered=bool(set(text) & set(choice.SYMBOLS)))}
+    inputs = np.zeros((len(parts), choice.INPUTS))
     for row, (script, part) in zip(inputs, parts.items(), strict=True):
-        row[: script_choice.COUNTS] = np.log1p(
-            [part[x] for x in script_choice.Part.__annotations__]
-        )
-        row[script_choice.family_of(script)] = 1
+        row[: choice.COUNTS] = np.log1p([part[x] for x in choice.Part.__annotations__])
+        row[choice.family_of(script)] = 1
     return inputs
 
 
@@ -117,12 +124,13 @@ class Reference:
 
     def rank(self, text: str) -> list[Guess]:
         """The languages, best first. There are none for `und`."""
-        words = without_repeats(split(text))
-        if all(len(word.letters.encode()) == 1 for word in words):
+        every_word = split(text)
+        if all(len(word.letters.encode()) == 1 for word in every_word):
             return []  # ASCII letters that stand alone, as in :D, are no text
-        (script, chance), *others = self.script_chances(text, words)
+        words = without_repeats(every_word)
+        (script, chance), *others = self.script_chances(text, every_word)
         chances = {script: chance}
-        if script and others and others[0][1] >= script_choice.LEAST_CHANCE:
+        if script and others and others[0][1] >= choice.LEAST_CHANCE:
             chances.update(others[:1])
         rankings = {kind: self.rank_in_script(text, words, kind) for kind in chances}
         odds = {kind: chances[kind] * self.clarity(kind, rankings[kind]) for kind in chances}
@@ -139,27 +147,33 @@ class Reference:
 
     def script_chances(self, text: str, words: list[Word]) -> list[tuple[int, float]]:
         """Each script and the chance that the prose is in it, best first. 0 stands for none."""
-        parts = self.parts(text, words)
-        sizes = {script: part["size"] for script, part in parts.items()}
-        size, script = max((size, script) for script, size in sizes.items())
-        rest = sum(sizes.values()) - size
-        is_plain = size >= max(
-            script_choice.PLAIN_WORDS * WORD_WEIGHT, script_choice.PLAIN_LEAD * rest
-        )
-        if is_plain or (size and len(parts) == 1):
+        sizes, prose_sizes = Counter[int](), Counter[int]()
+        for number, word in enumerate(words):
+            weight = 0 if stands_alone(words, number) else weight_of(word)
+            sizes[word.script] += weight
+            prose_sizes[word.script] += weight // (1 + is_capitalised(text, word))
+        (script, size), kinds = sizes.most_common()[0], list(sizes)
+        if size and len(kinds) == 1:
+            return [(script, choice.MOST_FOR_NAMES if is_names(text, words) else 1.0)]
+        if size >= max(
+            choice.PLAIN_WORDS * WORD_WEIGHT, choice.PLAIN_LEAD * (sizes.total() - size)
+        ):
             return [(script, 1.0)]
-        inputs, network = network_inputs(text, parts), script_network()
-        hidden = inputs @ network["own"] + (inputs.sum(axis=0) - inputs) @ network["rest"]
-        odds = np.exp(np.maximum(hidden, 0) @ network["out"])
-        kinds = [*parts, 0][: len(inputs)]
-        odds *= [
-            script_odds(self.scripts[k], self.policy) if k in self.scripts else 1 for k in kinds
-        ]
-        chances = odds / odds.sum() * (1 if size else script_choice.MOST_FOR_LETTERS)
+
+        parts = self.parts(text, without_repeats(words))
+        if sum(part["size"] for part in parts.values()) >= choice.LONG_WORDS * WORD_WEIGHT:
+            odds = (1.0 + np.array([*prose_sizes.values()])) ** choice.SIZE_POWER
+        else:
+            inputs, network = network_inputs(text, parts), script_network()
+            hidden = inputs @ network["own"] + (inputs.sum(axis=0) - inputs) @ network["rest"]
+            odds = np.exp(np.maximum(hidden, 0) @ network["out"])
+            kinds = [*kinds, 0][: len(odds)]
+        odds *= [script_odds(self.scripts.get(kind), self.policy) for kind in kinds]
+        chances = odds / odds.sum() * (1 if size else choice.MOST_FOR_LETTERS)
         return sorted(zip(kinds, chances, strict=True), key=lambda pair: -pair[1])
 
     def clarity(self, kind: int, ranking: list[Guess]) -> float:
-        confidence = max(ranking[0][2] if ranking else 0, script_choice.LEAST_CLARITY)
+        confidence = max(ranking[0][2] if ranking else 0, choice.LEAST_CLARITY)
         return confidence ** float(script_network()["clarity"][0]) if kind else 1
 
     def parts(self, text: str, words: list[Word]) -> dict[int, Counter[str]]:
@@ -170,13 +184,11 @@ class Reference:
             if number == 0 or before.script != word.script:
                 part["runs"] += 1
                 part["attached"] += number > 0 and before.end == word.start
-                part["quoted"] += (
-                    word.start > 0 and text[word.start - 1] in script_choice.OPENING_MARKS
-                )
+                part["quoted"] += word.start > 0 and text[word.start - 1] in choice.OPENING_MARKS
             if word.is_pair:
                 continue
             if stands_alone(words, number):
-                part["stray"] += ord(word.letters) < script_choice.FIRST_SYLLABLE
+                part["stray"] += ord(word.letters) < choice.FIRST_SYLLABLE
             else:
                 part["size"] += weight_of(word)
             part["capitalised"] += capitals[number]
@@ -188,13 +200,13 @@ class Reference:
                 row = self.known_row(script, word)
                 part["unknown"] += row is None
                 if row is not None:
-                    part["common"] += int(row[layout.SURPRISE] <= script_choice.COMMON)
+                    part["common"] += int(row[layout.SURPRISE] <= choice.COMMON)
                     part["unfinished"] = (
                         row[layout.TEXT_SHARE] > WORD_WEIGHT and not capitals[number]
                     )
-                    part["familiar"] += int(row[layout.SURPRISE] <= script_choice.FAMILIAR)
-                    part["names"] += int(row[layout.TEXT_SHARE] <= script_choice.NAME_SHARE)
-                    part["foreign"] += int(row[script.likeliest] >= script_choice.FOREIGN)
+                    part["familiar"] += int(row[layout.SURPRISE] <= choice.FAMILIAR)
+                    part["names"] += int(row[layout.TEXT_SHARE] <= choice.NAME_SHARE)
+                    part["foreign"] += int(row[script.likeliest] >= choice.FOREIGN)
             part["grammar"] += part["unfinished"]
             part["lower_case"] += any(capitals) and not (capitals[number] or part["unfinished"])
         parts[words[0].script]["opens"] = parts[words[-1].script]["closes"] = 1
@@ -279,9 +291,7 @@ class Reference:
         """Spans from a first letter to a last, in a text that has a word of several letters."""
         words, spans = split(text), []
         kinds = list(dict.fromkeys(word.script for word in words))
-        weights = [
-            self.span_weight(text, word, before) for before, word in pairwise([None, *words])
-        ]
+        weights = [self.span_weight(text, *pair) for pair in pairwise([*words[:1], *words])]
         costs = np.array([[share_of(word, kind) for kind in kinds] for word in words])
         costs = costs * np.array(weights)[:, None] // 2
         switches = switch_costs(text, words, rules.SCRIPT_SWITCH)
@@ -297,13 +307,13 @@ class Reference:
                 spans += [Span(start, end, *guess) for guess in guesses[:1]]
         return spans
 
-    def span_weight(self, text: str, word: Word, before: Word | None) -> int:
+    def span_weight(self, text: str, before: Word, word: Word) -> int:
         """What a word costs in a stretch of another script. A name costs little."""
         script, is_name = self.scripts.get(word.script), is_capitalised(text, word)
-        opens_phrase = before and before.script == word.script and is_capitalised(text, before)
+        opens_phrase = before.script == word.script and is_capitalised(text, before)
         if script and script.tables and word.script == LATIN and not opens_phrase:
             row = self.known_row(script, word)
-            is_name |= row is None or row[layout.TEXT_SHARE] <= script_choice.NAME_SHARE
+            is_name |= row is None or row[layout.TEXT_SHARE] <= choice.NAME_SHARE
         return min(weight_of(word), rules.NAME_WEIGHT) if is_name else weight_of(word)
 
     def split_by_label(self, text: str, script: Script, words: list[Word]) -> list[Any]:

@@ -65,9 +65,14 @@ SYMBOLS = "0123456789=<>+"
 
 # A part of this many words, and this many times the size of the rest, is the prose for certain.
 PLAIN_WORDS, PLAIN_LEAD = 8, 4
+# The network judges short texts. From this many words on, repeats aside, most of the text decides:
+# a part's odds are its size to this power, where a word with a capital counts for half.
+LONG_WORDS, SIZE_POWER = 20, 6
 MOST_FOR_LETTERS = 0.8
 """Letters that stand alone are never surer than this, whatever their script."""
-LEAST_CHANCE = 1e-3
+MOST_FOR_NAMES = 0.5
+"""Nor are Latin words that all have capitals, if half end in one too, and some do not."""
+LEAST_CHANCE = 0.01
 """Below this, the second likeliest script is not scored."""
 
 

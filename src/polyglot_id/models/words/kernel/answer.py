@@ -59,13 +59,14 @@ def _is_traditional(work: Work, slot: Slot) -> bool:
 @inlined
 def write_answer(
     model: BoundModel, work: Work, slot: Slot, column: int, mass: float, answer: Answer
-) -> None:
-    """Chinese that is the same in both scripts is called simplified."""
+) -> float:
+    """Returns its confidence within the script. Chinese that both forms share is simplified."""
     chosen = model.scripts[slot.kind].columns[column]
     is_plain = chosen.label == chosen.simplified
     answer.label = chosen.label if is_plain or _is_traditional(work, slot) else chosen.simplified
-    share = min(mass / (slot.total * (1 + slot.doubt)), 1.0)
-    answer.confidence = slot.chance * share * (chosen.label != NO_LABEL)
+    share = min(mass / (slot.total * (1 + slot.doubt)), 1.0) * (chosen.label != NO_LABEL)
+    answer.confidence = slot.chance * share
+    return share
 
 
 @compiled_once

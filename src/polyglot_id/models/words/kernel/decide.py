@@ -82,7 +82,7 @@ def _try_to_answer(model: BoundModel, work: Work, slot: Slot, wanted: int) -> in
         slot.step, slot.total = DONE, total
         slot.doubt = measure_doubt(model, work, slot, top) if len(script.rows) else 0.0
         column, mass = (top, odds_of(model, work, script, top, best)) if labels else take_best(work)
-        write_answer(model, work, slot, column, mass, slot.answer)
+        slot.clarity = write_answer(model, work, slot, column, mass, slot.answer)
     return wanted
 
 

@@ -70,9 +70,9 @@ def _read_words(model: BoundModel, work: Work, slot: Slot) -> int:
     """Find a split text's words and script. Returns the stride of its first pass."""
     text, sampled = slot.text, _is_sampled(slot)
     find_words(work.reader, text, False, False)
-    if model.reads_all:
-        drop_repeats(work, text)
     choose_script(model, work, slot, sampled)
+    if model.reads_all:
+        drop_repeats(work, slot)
     words = text.last - text.first
     slot.kind = select(sampled & (words < _FEWEST_SAMPLED), 0, slot.kind)
     if words < 2 * _WORDS_OF_SHORT or model.reads_all:
@@ -94,7 +94,7 @@ def _choose_words(model: BoundModel, work: Work, slot: Slot) -> None:
     if list_words(model, work, slot, stride) and not model.reads_all:  # it seems to repeat itself
         if slot.if_in_doubt != DONE:
             slot.last_listed = work.lookups.listed = slot.first_listed
-        elif drop_repeats(work, slot.text):
+        elif drop_repeats(work, slot):
             work.lookups.listed = slot.first_listed
             list_words(model, work, slot, 1)
 
@@ -108,6 +108,7 @@ def _start_rivals(work: Work, count: int) -> int:
         if has_rival(slot):
             rival.kind, rival.chance, rival.whole = slot.rival_kind, slot.rival_chance, slot.whole
             rival.step, rival.text.first, rival.text.last = TO_LIST, slot.text.first, slot.text.last
+            rival.is_thinned = True
             work.pending[rivals] = GROUP_TEXTS + number
             rivals += 1
     return rivals
@@ -116,8 +117,8 @@ def _start_rivals(work: Work, count: int) -> int:
 @compiled_once
 def _answer_pending(model: BoundModel, work: Work, count: int) -> None:
     for number in range(count):
-        answer = work.slots[work.pending[number]].answer
-        answer.label, answer.confidence = NO_LABEL, 0.0
+        slot = work.slots[work.pending[number]]
+        slot.answer.label, slot.answer.confidence, slot.clarity = NO_LABEL, 0.0, 0.0
     while count:
         pending, count = work.pending[:count], 0
         for number in range(len(pending)):

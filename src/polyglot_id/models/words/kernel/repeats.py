@@ -5,9 +5,8 @@ from __future__ import annotations
 from polyglot_id._native.compiler.intrinsics import bytes_of, copy, highest_bit, select
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Array
-from polyglot_id._text.kernel.scratch import Text
 from polyglot_id._text.kernel.words import word_key
-from polyglot_id.models.words.kernel.scratch import Tally, Work
+from polyglot_id.models.words.kernel.scratch import Slot, Tally, Work
 
 
 @inlined
@@ -19,8 +18,11 @@ def _tally_for(tallies: Array[Tally], key: int) -> Tally:
 
 
 @compiled_once
-def drop_repeats(work: Work, text: Text) -> bool:
+def drop_repeats(work: Work, slot: Slot) -> bool:
     """If a text says each word several times on average, keep one use in that many."""
+    if slot.is_thinned:
+        return False
+    slot.is_thinned, text = True, slot.text
     words = work.reader.words[text.first : text.last]
     tallies, distinct = work.tallies[: 4 << highest_bit(len(words) | 1)], 0
     for place in range(len(tallies)):

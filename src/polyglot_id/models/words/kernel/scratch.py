@@ -54,6 +54,7 @@ class Slot(Record):
     if_in_doubt: int  # the step after a first pass that is not enough; DONE if this is none
     kind: int  # the script being scored
     chance: float  # that the prose is in it
+    is_thinned: int  # its repeats are dropped
     rival_kind: int
     rival_chance: float
     first_listed: int  # its words among the `Lookups`
@@ -61,6 +62,7 @@ class Slot(Record):
     spelled: int  # how many of the unknown ones are spelled out
     surprises: int  # the sum over all its words
     answer: Answer
+    clarity: float  # the answer's confidence within its script
     total: float  # the odds of the labels in reach, against the best
     doubt: float  # the odds that it is in no known language
     signals: Signals
@@ -132,6 +134,7 @@ class Candidate(Record):
 
 class ScriptPart(Record):
     kind: int
+    prose_size: int  # with words that have a capital counted for half
     counts: Part
     hidden: Array[float] = area(UNITS)  # what it gives its own units, less what it gives others'
 

@@ -8,145 +8,25 @@ from polyglot_id._native.compiler.intrinsics import (
     bytes_of,
     exp,
     fill_bytes,
-    is_among,
     log,
     select,
 )
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Array
-from polyglot_id._text.characters import CHANGES_CASE, HAN, WORD_WEIGHT
-from polyglot_id._text.kernel.ascii import is_digit
-from polyglot_id._text.kernel.bytewise import SPACE, finder
-from polyglot_id._text.kernel.scratch import Reader, Text, Word
-from polyglot_id._text.kernel.scripts import mixes_scripts, weight_of
-from polyglot_id._text.kernel.utf8 import entry_of, read_code, starts_character
-from polyglot_id._text.kernel.words import is_pair, word_key
+from polyglot_id._text.characters import WORD_WEIGHT
+from polyglot_id._text.kernel.bytewise import finder
+from polyglot_id._text.kernel.scripts import mixes_scripts
 from polyglot_id.models.words import script_choice as choice
-from polyglot_id.models.words.kernel.buckets import MISSING
-from polyglot_id.models.words.kernel.lookup import find_word, row_for
+from polyglot_id.models.words.kernel.parts import count_words, has_words, is_names, measure_parts
 from polyglot_id.models.words.kernel.repeats import drop_repeats
 from polyglot_id.models.words.kernel.scratch import ScriptPart, Slot, Work
 from polyglot_id.models.words.kernel.vectors import FLOAT_LANES, add_scaled
-from polyglot_id.models.words.layout import SURPRISE, TEXT_SHARE
-from polyglot_id.models.words.records import BoundModel, BoundScript
-from polyglot_id.models.words.script_choice import Network, Part
+from polyglot_id.models.words.records import BoundModel
+from polyglot_id.models.words.script_choice import Network
 from polyglot_id.results import NO_LABEL
 
 _counts_at = array_at(int)
-_is_opening_mark = is_among(map(ord, choice.OPENING_MARKS))
 _next_symbol = finder(choice.SYMBOLS.encode())
-
-
-@inlined
-def _stands_alone(reader: Reader, words: Array[Word], number: int) -> bool:
-    word = words[number]
-    if word.end - word.start > 4 or read_code(reader.folded, word.start)[1] < word.end:
-        return False
-    before, after = words[max(number - 1, 0)], words[min(number + 1, len(words) - 1)]
-    joins_before = number > 0 and before.script == HAN and before.end >= word.start
-    joins_after = number + 1 < len(words) and after.script == HAN and after.start <= word.end
-    return word.script != HAN or not (joins_before or joins_after)
-
-
-@inlined
-def _is_long(reader: Reader, word: Word) -> bool:
-    """Too long for one letter, by a test with no branch to mispredict."""
-    return word.end - word.start > select(reader.folded[word.start] < 0x80, 1, 4)
-
-
-@inlined
-def has_words(reader: Reader, text: Text) -> bool:
-    """Rather than just letters that stand alone."""
-    words, number = reader.words[text.first : text.last], 0
-    if len(words) and _is_long(reader, words[0]) | _is_long(reader, words[len(words) - 1]):
-        return True
-    while number < len(words) and _stands_alone(reader, words, number):
-        number += 1
-    return number < len(words)
-
-
-@inlined
-def is_capitalised(reader: Reader, text: Text, word: Word) -> bool:
-    initial = read_code(text.source, word.start - text.offset)[0]
-    return entry_of(reader.table, initial) & CHANGES_CASE != 0
-
-
-@inlined
-def _part_of(parts: Array[ScriptPart], kind: int) -> ScriptPart:
-    number = 0
-    while parts[number].kind != kind:
-        number += 1
-    return parts[number]
-
-
-@inlined
-def _measure_parts(work: Work, words: Array[Word]) -> Array[ScriptPart]:
-    """A part for each script, with its size."""
-    count = 0
-    for number in range(len(words)):
-        word, spare = words[number], work.parts[count]
-        spare.kind, spare.counts.size = word.script, 0
-        part = _part_of(work.parts, word.script)
-        count += address(part) == address(spare)
-        if not _stands_alone(work.reader, words, number):
-            part.counts.size += weight_of(word)
-    return work.parts[:count]
-
-
-@inlined
-def _count_known(script: BoundScript, key: int, capitalised: bool, counts: Part) -> None:
-    payload = find_word(script, key)
-    counts.unknown += payload == MISSING
-    if payload != MISSING:
-        row = row_for(script, payload)
-        counts.common += row[len(row) + SURPRISE] <= choice.COMMON
-        counts.unfinished = row[len(row) + TEXT_SHARE] > WORD_WEIGHT and not capitalised
-        counts.familiar += row[len(row) + SURPRISE] <= choice.FAMILIAR
-        counts.names += row[len(row) + TEXT_SHARE] <= choice.NAME_SHARE
-        counts.foreign += row[script.likeliest] >= choice.FOREIGN
-
-
-@inlined
-def _count_words(model: BoundModel, reader: Reader, text: Text, parts: Array[ScriptPart]) -> None:
-    words, has_capitals = reader.words[text.first : text.last], False
-    for number in range(len(parts)):
-        counts, size = parts[number].counts, parts[number].counts.size
-        fill_bytes(bytes_of(counts), 0)
-        counts.size, counts.only_lone = size, size == 0
-    for number in range(len(words)):
-        word, before = words[number], words[max(number - 1, 0)]
-        counts, script = _part_of(parts, word.script).counts, model.scripts[word.script]
-        if number == 0 or before.script != word.script:
-            mark = word.start - 1
-            while not starts_character(reader.folded[mark]):
-                mark -= 1
-            counts.runs += 1
-            counts.attached += number > 0 and before.end == word.start
-            counts.quoted += _is_opening_mark(read_code(reader.folded, mark)[0])
-        if not is_pair(word):
-            initial, capitalised = (
-                read_code(reader.folded, word.start)[0],
-                is_capitalised(reader, text, word),
-            )
-            counts.capitalised += capitalised
-            counts.unfinished = False
-            counts.stray += initial < choice.FIRST_SYLLABLE and _stands_alone(reader, words, number)
-            counts.numbered += is_digit(
-                reader.folded[word.end + (reader.folded[word.end] == SPACE)]
-            )
-            counts.hiragana += 0x3040 <= initial < 0x30A0
-            counts.katakana += 0x30A0 <= initial < 0x3100
-            has_capitals |= capitalised
-            if len(script.rows):
-                _count_known(script, word_key(reader, word), capitalised, counts)
-            counts.grammar += counts.unfinished
-            counts.lower_case += not (capitalised or counts.unfinished)
-    _part_of(parts, words[0].script).counts.opens = 1
-    _part_of(parts, words[len(words) - 1].script).counts.closes = 1
-    for number in range(len(parts)):
-        counts = parts[number].counts
-        counts.lower_case *= has_capitals
-        counts.encloses = counts.opens * counts.closes * (counts.attached == 0)
 
 
 @inlined
@@ -190,37 +70,62 @@ def _offer(slot: Slot, kind: int, odds: float) -> float:
     return odds
 
 
-@compiled_once
-def _weigh_scripts(model: BoundModel, work: Work, slot: Slot, is_sample: bool) -> None:
-    text = slot.text
-    parts = _measure_parts(work, work.reader.words[text.first : text.last])
-    size = whole = 0
+@inlined
+def _largest(parts: Array[ScriptPart]) -> tuple[int, int, int]:
+    """The largest part's script and size, and the size of all."""
+    kind = size = whole = 0
     for number in range(len(parts)):
         whole += parts[number].counts.size
-        if parts[number].counts.size >= size:
-            size, slot.kind = parts[number].counts.size, parts[number].kind
-    if size >= max(choice.PLAIN_WORDS * WORD_WEIGHT, choice.PLAIN_LEAD * (whole - size)):
-        return
-    slot.kind, slot.chance, total = 0, 0.0, 0.0
-    if is_sample:  # it can't tell
-        return
-    if not model.reads_all and drop_repeats(work, text):  # in that mode they are gone already
-        parts = _measure_parts(work, work.reader.words[text.first : text.last])
-    _count_words(model, work.reader, text, parts)
-    if size == 0:
+        if parts[number].counts.size > size:
+            kind, size = parts[number].kind, parts[number].counts.size
+    return kind, size, whole
+
+
+@inlined
+def _offer_by_size(model: BoundModel, slot: Slot, parts: Array[ScriptPart]) -> float:
+    slot.chance = slot.rival_chance = total = 0.0
+    for number in range(len(parts)):
+        part = parts[number]
+        odds = exp(choice.SIZE_POWER * log(1.0 + part.prose_size)) * model.scripts[part.kind].odds
+        total += _offer(slot, part.kind, odds)
+    return total
+
+
+@inlined
+def _offer_by_network(model: BoundModel, work: Work, slot: Slot, parts: Array[ScriptPart]) -> float:
+    count_words(model, work.reader, slot.text, parts)
+    if _largest(parts)[1] == 0:
         none, parts = work.parts[len(parts)], work.parts[: len(parts) + 1]
         fill_bytes(bytes_of(none), 0)
-        none.counts.numbered = _next_symbol(text.source, 0) < len(text.source)
+        none.counts.numbered = _next_symbol(slot.text.source, 0) < len(slot.text.source)
     _feed_parts(model, work, parts)
+    slot.chance = slot.rival_chance = total = 0.0
     for number in range(len(parts)):
         total += _offer(slot, parts[number].kind, _odds_of(model, work, parts[number]))
+    return total
+
+
+@compiled_once
+def _weigh_scripts(model: BoundModel, work: Work, slot: Slot, is_sample: bool) -> None:
+    parts = measure_parts(work, slot.text)
+    slot.kind, size, whole = _largest(parts)
+    if size >= max(choice.PLAIN_WORDS * WORD_WEIGHT, choice.PLAIN_LEAD * (whole - size)):
+        return
+    if is_sample:  # it can't tell
+        slot.kind = 0
+        return
+    total = _offer_by_size(model, slot, parts)
+    if drop_repeats(work, slot):
+        parts = measure_parts(work, slot.text)
+    if _largest(parts)[2] < choice.LONG_WORDS * WORD_WEIGHT:
+        total = _offer_by_network(model, work, slot, parts)
     total /= 1.0 if size else choice.MOST_FOR_LETTERS
     slot.chance, slot.rival_chance = slot.chance / total, slot.rival_chance / total
 
 
 @inlined
 def _clarity(model: BoundModel, slot: Slot) -> float:
-    confidence = max(slot.answer.confidence / slot.chance, choice.LEAST_CLARITY)
+    confidence = max(slot.clarity, choice.LEAST_CLARITY)
     return exp(model.network.clarity[0] * log(confidence)) if slot.kind else 1.0
 
 
@@ -230,8 +135,8 @@ def weigh_rivals(model: BoundModel, slot: Slot, rival: Slot) -> None:
     own, other = _clarity(model, slot), _clarity(model, rival)
     scale = (slot.chance + rival.chance) / (slot.chance * own + rival.chance * other)
     slot.chance, rival.chance = slot.chance * own * scale, rival.chance * other * scale
-    slot.answer.confidence *= own * scale
-    rival.answer.confidence *= other * scale
+    slot.answer.confidence = slot.chance * slot.clarity
+    rival.answer.confidence = rival.chance * rival.clarity
     if (slot if slot.chance >= rival.chance else rival).answer.label == NO_LABEL:
         slot.answer.label = rival.answer.label = NO_LABEL
         slot.answer.confidence = rival.answer.confidence = 0.0
@@ -245,6 +150,8 @@ def choose_script(model: BoundModel, work: Work, slot: Slot, is_sample: bool) ->
     while number < text.last and words[number].end - words[number].start == 1:
         number += 1
     slot.kind = select(number < text.last, words[text.first].script, 0)
-    slot.chance, slot.rival_chance = 1.0, 0.0
+    slot.chance, slot.rival_chance, slot.is_thinned = 1.0, 0.0, False
     if slot.kind and (mixes_scripts(work.reader, text) or not has_words(work.reader, text)):
         _weigh_scripts(model, work, slot, is_sample)
+    elif slot.kind and is_names(text, words):
+        slot.kind, slot.chance = select(is_sample, 0, slot.kind), choice.MOST_FOR_NAMES

@@ -51,10 +51,10 @@ class Material:
 
 def read_corpus(folder: Path) -> list[Material]:
     """Read `languages.tsv`, `sentences/<label>.tsv.xz` and `words/<label>.tsv.xz`."""
-    return [_read_label(folder, name, Label(*tag)) for name, tag in read_index(folder).items()]
+    return [read_label(folder, name, Label(*tag)) for name, tag in read_index(folder).items()]
 
 
-def _read_label(folder: Path, name: str, label: Label) -> Material:
+def read_label(folder: Path, name: str, label: Label) -> Material:
     if label.script not in _SCRIPTS:
         raise unknown_name(f"script of {name},", label.script, _SCRIPTS)
     sentences = defaultdict(list)

@@ -79,7 +79,7 @@ class Mixer:
             self._with_symbols: 0.07,
             self._two_texts: 0.03,
             self._with_hanja: 0.01,
-            self._long_text: 0.01,
+            self._names_alone: 0.01,
             self._one_letter_word: 0.045,
             self._symbols_alone: 0.045,
         }
@@ -219,12 +219,11 @@ class Mixer:
             if letters or self._maybe(0.01):
                 return self._chance.choice(letters or [""]) + self._chance.choice(_ENDINGS), script
 
-    def _long_text(self) -> Mixture:
-        """Many lines of one script, with asides or with fewer lines of another."""
-        kind = self._chance.choice((self._with_latin_terms, self._with_quotation, self._two_texts))
-        lines = [kind() for _ in range(self._chance.choice((8, 20, 60)))]
-        script = lines[0][1]
-        return " ".join(text for text, own in lines if own == script), script
+    def _names_alone(self) -> Mixture:
+        """As in a menu of languages. No script has a better claim than another."""
+        pools = self._chance.choices((self._latin, self._others), k=self._chance.randint(4, 9))
+        names = [name for name in map(self._name, pools) if name] or ["a"]
+        return " ".join(names), _script_of(self._chance.choice(names))
 
     def _two_texts(self) -> Mixture:
         """The answer is the language of most of it."""

@@ -85,6 +85,6 @@ def fit_network(choices: Choices, steps: int = _STEPS) -> dict[str, Matrix]:
     adam = Adam(parameters, _LEARNING_RATE, steps)
     for _ in range(steps):
         texts = random.integers(len(choices.inputs), size=_TEXTS_A_STEP)
-        slopes = gradients(parameters, Choices(*(column[texts] for column in choices)))
+        slopes = gradients(parameters, Choices._make(column[texts] for column in choices))
         adam.step([slope + _DECAY * each for slope, each in zip(slopes, parameters, strict=True)])
     return dict(zip(Network.__annotations__, parameters, strict=True))

@@ -21,7 +21,7 @@ from polyglot_id.models.words.train.tokens import offsets_of, ranges
 _HIDDEN = 32, 16
 _TEXTS_A_STEP = 192
 _LEARNING_RATE = 6e-3
-_LABEL_NOISE = 0.004
+LABEL_NOISE = 0.004
 _BLOCK = 2048  # examples that stay in cache between layers
 
 
@@ -81,7 +81,7 @@ class Weigher:
             scores[block] += self._upper_layers(first)[1].reshape(-1, labels)
         return scores
 
-    def _gradients(
+    def gradients(
         self, examples: Examples, offsets: NDArray[np.int64], texts: NDArray[np.int64]
     ) -> list[Matrix]:
         places, _ = ranges(offsets, texts)
@@ -99,7 +99,7 @@ class Weigher:
         hits = probabilities * examples.right[texts]
         hit = hits.sum(axis=1, keepdims=True)
         # The loss is -log(hit + noise), so a mislabelled text has a bounded pull.
-        d_evidence = (probabilities * hit - hits) / (hit + _LABEL_NOISE) / len(texts) * scales
+        d_evidence = (probabilities * hit - hits) / (hit + LABEL_NOISE) / len(texts) * scales
         d_out = d_evidence[owners].ravel()
         d_second = np.outer(self.parameters[4], d_out) * (second > 0)
         d_first = self.parameters[2] @ d_second * (first > 0)
@@ -121,5 +121,5 @@ class Weigher:
         offsets = offsets_of(examples.known_counts)
         for _ in range(epochs):
             for texts in np.array_split(random.permutation(len(examples.base)), steps):
-                adam.step(self._gradients(examples, offsets, texts))
+                adam.step(self.gradients(examples, offsets, texts))
             yield

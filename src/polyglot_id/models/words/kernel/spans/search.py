@@ -7,6 +7,7 @@ from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Array, UInt16
 from polyglot_id._text.characters import HAN, HANGUL, LATIN, SIMPLIFIED
 from polyglot_id._text.kernel.bytewise import SPACE
+from polyglot_id._text.kernel.reader import is_capitalised
 from polyglot_id._text.kernel.scratch import Reader, Word
 from polyglot_id._text.kernel.scripts import weight_of
 from polyglot_id._text.kernel.utf8 import entry_of, read_code
@@ -20,7 +21,6 @@ from polyglot_id.models.words.kernel.lookup import (
     row_for,
     start_lookups,
 )
-from polyglot_id.models.words.kernel.scripts import is_capitalised
 from polyglot_id.models.words.kernel.spans.scratch import SCORED_WORDS, Segment, SpanWork
 from polyglot_id.models.words.kernel.spans.viterbi import advance, one_segment, start_search, trace
 from polyglot_id.models.words.kernel.unknown import request_spelling, spell_requested

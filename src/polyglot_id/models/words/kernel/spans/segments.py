@@ -14,9 +14,10 @@ from polyglot_id._text.kernel.scripts import mixes_scripts
 from polyglot_id._text.kernel.utf8 import count_characters, kind_of, read_code
 from polyglot_id.models.words.kernel.answer import rank
 from polyglot_id.models.words.kernel.groups import answer_group
+from polyglot_id.models.words.kernel.parts import has_words
 from polyglot_id.models.words.kernel.repeats import drop_repeats
 from polyglot_id.models.words.kernel.scratch import TO_LIST, Work
-from polyglot_id.models.words.kernel.scripts import choose_script, has_words
+from polyglot_id.models.words.kernel.scripts import choose_script
 from polyglot_id.models.words.kernel.spans.scratch import Segment, SpanWork
 from polyglot_id.models.words.kernel.spans.search import split_by_label, split_by_script
 from polyglot_id.models.words.kernel.spans.viterbi import one_segment
@@ -37,9 +38,9 @@ def _identify(
     slot = work.slots[0]
     slot.step, slot.kind, slot.whole = TO_LIST, kind, work.reader.folded[:0]
     slot.text.first, slot.text.last = part.first, part.last
-    slot.chance, slot.rival_chance = chance, 0.0
+    slot.chance, slot.rival_chance, slot.is_thinned = chance, 0.0, False
     if model.reads_all:
-        drop_repeats(work, slot.text)
+        drop_repeats(work, slot)
     answer_group(model, work, 1)
     if keeps_label:
         wanted = model.scripts[kind].columns[part.state].label
