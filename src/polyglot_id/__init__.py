@@ -16,7 +16,7 @@ from polyglot_id.errors import (
 )
 from polyglot_id.results import Detection, Detections, Span, Spans
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "BackendError",

@@ -23,7 +23,8 @@ def abstract_text(index: Any) -> str | None:
     """
     index = _parsed(index) or {}
     if isinstance(index, list):  # Arrow gives a map as pairs, and Polars 1 as structs
-        index = dict(pair.values() if isinstance(pair, dict) else pair for pair in index)
+        pairs: list[Any] = [pair.values() if isinstance(pair, dict) else pair for pair in index]
+        index = dict(pairs)
     if isinstance(index.get("InvertedIndex"), dict):  # the form in early snapshots
         index = index["InvertedIndex"]
     words = [""] * (_PLACES_A_WORD * len(index))

@@ -63,9 +63,9 @@ def test_a_text_that_changes_script_at_every_letter_has_the_same_spans_after_any
     assert {span.language for span in found[0]} <= {"hi", "mr", "ne", "bn", "ta", "te", "kn", "ml"}
 
 
-@pytest.mark.parametrize("text", ["ŀ㌄", "word ㌄ŀ㌄ слово", "ﬁ㍿ﬁ"])
-def test_a_character_that_becomes_several_words_leaves_no_empty_span(text):
-    assert all(span.start < span.end for span in detect_spans(text))
+@pytest.mark.parametrize("text", ["ŀ㌄", "word ㌄ŀ㌄ слово", "ﬁ㍿ﬁ", "å©\x8dè\x90¥ä¸š_e a am"])
+def test_characters_that_are_rewritten_leave_whole_spans(text):
+    assert all(span.start < span.end <= len(text) for span in detect_spans(text))
 
 
 def test_a_stray_letter_makes_no_sure_span():

@@ -11,7 +11,7 @@ from polyglot_id._text.kernel.packing import string_utf8
 from polyglot_id._text.kernel.reader import read_text
 from polyglot_id._text.kernel.scratch import Reader
 from polyglot_id._text.kernel.scripts import mixes_scripts
-from polyglot_id._text.kernel.utf8 import count_characters, kind_of, read_code
+from polyglot_id._text.kernel.utf8 import count_characters, kind_of, read_code, starts_character
 from polyglot_id.models.words.kernel.answer import rank
 from polyglot_id.models.words.kernel.groups import answer_group
 from polyglot_id.models.words.kernel.parts import has_words
@@ -57,10 +57,14 @@ def _place(reader: Reader, source: Bytes, part: Segment, span: FoundSpan) -> Non
     """Give a span the offsets of its words in the text as it was given."""
     span.start = reader.words[part.first].start - reader.text.offset
     span.end = reader.words[part.last - 1].end - reader.text.offset
-    if reader.text.is_scrubbed:  # one character may have become several words
-        last_character = read_code(source, reader.origins[span.end - 1])[1]
+    if reader.text.is_scrubbed:
+        span.end = max(reader.origins[span.end], reader.origins[span.end - 1] + 1)
         span.start = reader.origins[span.start]
-        span.end = max(reader.origins[span.end], last_character)
+    # A repair moves bytes, and one character may have become several words.
+    while not starts_character(source[span.start]):
+        span.start -= 1
+    while span.end < len(source) and not starts_character(source[span.end]):
+        span.end += 1
 
 
 @inlined
