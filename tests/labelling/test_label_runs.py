@@ -175,7 +175,6 @@ def test_a_killed_run_loses_and_repeats_no_row(label, write):
 @pytest.mark.parametrize("output", ["out.csv", "out.csv.zst", "out.parquet", "out.xlsx"])
 def test_a_full_disk_leaves_no_partial_output(label, write, output):
     write("in.csv", 20_000)
-    label("in.csv -o warm.csv")  # so that Numba has nothing left to write
     Path("warm.csv").unlink()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     result = subprocess.run(

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import random
 import re
+import string
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -165,6 +166,8 @@ class Mixer:
         if self._maybe(0.5 if is_query else 0.35):
             terms = self._cut(self._draw(self._english)[0], LATIN, count, is_query)
             terms = terms if is_query else self._title()
+        if self._maybe(0.08):  # a size or a series
+            terms[-2:] = self._chance.choice(string.ascii_uppercase)
         if self._maybe(0.3):
             terms.insert(
                 self._chance.randint(1, max(len(terms), 1)), str(self._chance.randrange(100))
