@@ -17,7 +17,7 @@ from polyglot_id.models.words.train.mixtures import Mixer, Sentences
 from polyglot_id.models.words.train.script_network import fit_network, measure
 from polyglot_id.results import Label
 
-LEAST_PRIOR, MIXTURES = 2.5, 80_000
+LEAST_PRIOR, MIXTURES = 2.5, 100_000
 
 
 def train_trial(corpus: Path) -> tuple[Model, list[Sentences]]:

@@ -11,7 +11,8 @@ from hypothesis.extra import numpy as npst
 from safetensors.numpy import load_file, save_file
 
 import polyglot_id
-from polyglot_id._core.container import CACHE_LINE, Format
+from polyglot_id._core.container import Format
+from polyglot_id._native.memory import CACHE_LINE
 from polyglot_id.errors import ModelError
 from polyglot_id.models.characters.saved import SavedModel
 from polyglot_id.models.words.format import Model

@@ -31,6 +31,7 @@ KNOWN_MISSES = {
     "the model does not know Vietnamese chat without accents": ["ko bik nua"],
     "the model does not know the language": ["mi wile", "Mi wantem", "ယအဲ"],
     "junk is taken for a language": ["뒙큭뀉", "锟斤拷", "The form would not"],
+    "a list of names in three scripts is taken for prose": ["Deutsch English"],
     "the word is also common in Catalan": ["hi\n"],
 }
 

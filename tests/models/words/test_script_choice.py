@@ -17,6 +17,7 @@ from polyglot_id import Detector, detect
         ("Visual Studio Code の使い方", "ja"),
         ("Windows 11 не запускается", "ru"),
         ("大韓民國은 民主共和國이다", "ko"),
+        ("docker run と docker start の違い", "ja"),
         ("Ναι", "el"),
         ("네", "ko"),
         ("5 μm", "und"),
@@ -27,7 +28,9 @@ def test_names_quotations_and_symbols_count_for_little(text, language):
     assert detect(text) == language
 
 
-@pytest.mark.parametrize("aside", ["5 μm", "10 kΩ", "李娜", "Ольга", "부산", "ಠ_ಠ", "(ㆁωㆁ)"])
+@pytest.mark.parametrize(
+    "aside", ["5 μm", "10 kΩ", "李娜", "Ольга", "부산", "ಠ_ಠ", "(ㆁωㆁ)", "(ノಠ益ಠ)ノ彡┻━┻"]
+)
 def test_an_aside_leaves_a_short_message_its_language(aside):
     messages = {"where is my parcel": "en", "wo bleibt mein paket": "de", "où est mon colis": "fr"}
     assert {text: detect(f"{text} {aside}") for text in messages} == messages

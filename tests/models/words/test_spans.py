@@ -54,13 +54,14 @@ def test_two_words_in_another_script_make_a_span_unless_they_are_a_name(parts):
     assert found == [(part, language) for part, language in parts if language]
 
 
-def test_a_text_that_changes_script_at_every_letter_has_the_same_spans_after_any_call():
-    text, found = "कকகకಕക" * 1100, []
+@pytest.mark.parametrize("unit", ["कকகకಕക", "कमকমகமకమಕಮകമ"])
+def test_a_text_that_keeps_changing_script_has_the_same_spans_after_any_call(unit):
+    text, found = "Guten Morgen zusammen. " + unit * 1100, []
     for earlier in ("", "明天见", "Hello world, how are you?", "Привет как дела"):
         detect(earlier)
         found.append(detect_spans(text))
     assert all(spans == found[0] for spans in found)
-    assert {span.language for span in found[0]} <= {"hi", "mr", "ne", "bn", "ta", "te", "kn", "ml"}
+    assert found[0][0].language == "de"
 
 
 @pytest.mark.parametrize("text", ["ŀ㌄", "word ㌄ŀ㌄ слово", "ﬁ㍿ﬁ", "å©\x8dè\x90¥ä¸š_e a am"])

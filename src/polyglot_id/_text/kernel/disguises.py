@@ -54,6 +54,8 @@ def picture_end(table: Array[Int32], text: Bytes, start: int) -> tuple[int, bool
         is_word = script >= LATIN and (
             following == script or is_either(following, INVISIBLE, ACCENT)
         )
+        if is_word and letters and _script_at(table, text, read_code(text, end)[1]) == SYMBOL:
+            is_word = False  # two strokes inside a picture, as in )ノ彡┻
         if code <= SPACE or is_digit(code) or is_word:
             break
         inner |= after_inner_letter

@@ -29,6 +29,8 @@ _QUERY_WORDS = {1: 0.5, 2: 0.3, 3: 0.15, 4: 0.05}
 _TERMS = {1: 0.36, 2: 0.3, 3: 0.17, 4: 0.11, 5: 0.06}
 _LATER_WORDS = re.compile(r"(?<=\w )[^\W\d_]{2,12}(?=[ ,.])")
 _IDEOGRAPHS = re.compile(r"[\u4e00-\u9fff]{2,3}")
+_NOUNS = re.compile(r"[\u30a1-\u30fc]{2,}|[\u4e00-\u9fff]{2}")
+_HIRAGANA = re.compile(r"[\u3041-\u3096]")
 _LATIN_WORD = re.compile(r"[A-Za-z]{2}")
 _NOT_IN_QUERIES = re.compile(r"[\u3041-\u3096]|[^\w\u0900-\u0eff]")  # particles and punctuation
 _FORMULAS = ("{}", "{}", "{} = 0.5", "5 {}", "5 {}m", "({})", "{}-2")
@@ -67,6 +69,7 @@ class Mixer:
         self._korean, self._han = (
             _Pool([x for x in others if x.script == s]) for s in (HANGUL, HAN)
         )
+        self._japanese = _Pool([x for x in others if _HIRAGANA.search("".join(x.texts[:5]))])
         self._mixed = _Pool(
             [x._replace(texts=[*filter(_LATIN_WORD.search, x.texts)]) for x in others]
         )
@@ -75,11 +78,12 @@ class Mixer:
         kinds = {
             self._as_it_is: 0.07,
             self._with_latin_terms: 0.42,
-            self._with_names: 0.16,
+            self._with_names: 0.18,
             self._with_quotation: 0.15,
             self._with_symbols: 0.07,
             self._two_texts: 0.03,
             self._with_hanja: 0.01,
+            self._with_nouns_in_latin: 0.015,
             self._names_alone: 0.01,
             self._one_letter_word: 0.045,
             self._symbols_alone: 0.045,
@@ -137,6 +141,18 @@ class Mixer:
         while words and len(words[-1]) <= 3:
             words.pop()
         return [w.title() if len(w) > 3 or not place else w for place, w in enumerate(words)]
+
+    def _with_nouns_in_latin(self) -> Mixture:
+        """Japanese as programmers write it, with only its grammar left."""
+
+        def swap(noun: re.Match[str]) -> str:
+            pool = self._english if self._maybe(0.6) else self._latin
+            terms = self._cut(self._draw(pool)[0], LATIN, self._count({1: 0.6, 2: 0.4}), True)
+            return f"{gap}{' '.join(terms)}{gap}" if self._maybe(0.6) else noun[0]
+
+        gap, sentence = self._chance.choice(("", " ")), self._draw(self._japanese)[0]
+        cut = "".join(self._cut(sentence, HAN, self._count(_LENGTHS, 3)))
+        return _NOUNS.sub(swap, cut, count=3), HAN
 
     def _with_hanja(self) -> Mixture:
         """Korean with its stems in Han characters."""

@@ -23,7 +23,7 @@ from polyglot_id.models.words.train.mixtures import Mixture
 Matrix = NDArray[np.float32]
 
 _MOST_PARTS = 3
-_STEPS, _TEXTS_A_STEP, _LEARNING_RATE = 12_000, 256, 5e-3
+_STEPS, _TEXTS_A_STEP, _LEARNING_RATE = 20_000, 512, 5e-3
 _DECAY = 1e-4  # keeps the network smooth where there are no examples
 
 
