@@ -179,7 +179,7 @@ class Detections(Sequence[Detection]):
         if 4 * len(self) < len(self.labels):  # quicker than going through the labels
             labels = (*self.labels, NO_LANGUAGE)
             return [getattr(labels[index], field) for index in self.indices.tolist()]
-        column: list[str] = np.array(self._choices(field), object)[self.indices].tolist()
+        column: list[str] = np.array(self._choices(field), object).take(self.indices).tolist()
         return column
 
     def _choices(self, field: str) -> list[str | None]:

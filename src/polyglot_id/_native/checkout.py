@@ -82,8 +82,11 @@ def _compile(folder: Path, checked: bool) -> list[str]:
     )
     if done.returncode:
         shutil.rmtree(folder, ignore_errors=True)
+        # Numba repeats a typing error for each caller, after the cause.
+        cause = done.stderr.partition("During: Pass nopython")[0].splitlines()[-40:]
         raise ImportError(
-            f"{done.stderr}\nThe kernels did not compile. A checkout needs the `compiler` extra: "
+            "\n".join(cause)
+            + "\nThe kernels did not compile. A checkout needs the `compiler` extra: "
             'pip install --editable ".[compiler]"'
         )
     names: list[str] = json.loads(done.stdout.splitlines()[-1])

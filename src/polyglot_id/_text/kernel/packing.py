@@ -35,6 +35,7 @@ from polyglot_id._text.limits import MAX_CHARACTERS
 UTF8 = 0
 """In place of a string's bytes per character: it is UTF-8 already, as ASCII is."""
 _LANES = 16
+_TAIL_BYTES = 512
 _ints_at, _points_at = array_at(int), array_at(UInt32)
 
 
@@ -97,6 +98,15 @@ def _place_pairs(code: Code, spill: Array[int], out: Bytes, at: int) -> int:
     return at
 
 
+@inlined
+def _write_lanes(packer: Packer, source: Bytes, size: int, width: int, out: Bytes, at: int) -> int:
+    place = 0
+    while place < size:
+        _encode_lanes(source, place, width, packer.spill)
+        at, place = _place_pairs(packer.spill, out, at), place + _LANES * width
+    return at - (place - size >> width - 1)  # any padding took a byte each
+
+
 @compiled_once
 def write_utf8(packer: Packer, characters: Bytes, width: int, out: Bytes, at: int) -> int:
     """Write a string's storage to `out`, and return where it ends. It spills up to 32 bytes."""
@@ -107,15 +117,12 @@ def write_utf8(packer: Packer, characters: Bytes, width: int, out: Bytes, at: in
         for place in range(len(points)):
             at = write_code(out, at, points[place])
         return at
-    for first in range(0, len(characters), 2 * MAX_CHARACTERS):
-        part = characters[first : min(first + 2 * MAX_CHARACTERS, len(characters))]
-        store_block(packer.characters, copy(packer.characters, 0, part), block_of(0))
-        place = 0
-        while place < len(part):
-            _encode_lanes(packer.characters, place, width, packer.spill)
-            at, place = _place_pairs(packer.spill, out, at), place + _LANES * width
-        at -= place - len(part) >> width - 1  # the padding took a byte each
-    return at
+    # The last lanes are read from a padded copy, as nothing may be read past a string's end.
+    tail = max(len(characters) - _TAIL_BYTES, 0) & -2 * _LANES
+    at = _write_lanes(packer, characters, tail, width, out, at)
+    size = copy(packer.characters, 0, characters[tail:])
+    store_block(packer.characters, size, block_of(0))
+    return _write_lanes(packer, packer.characters, size, width, out, at)
 
 
 @inlined

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from polyglot_id._native.memory import Array, Bytes, Int32, Record, Scratch, UInt16, area
-from polyglot_id._text.limits import GROWTH, MAX_BYTES, MAX_CHARACTERS
+from polyglot_id._text.limits import GROWTH, MAX_BYTES
 
 BLOCK_BYTES = 64
 """Text is searched this many bytes at a time, with a bit of an integer for each."""
@@ -65,7 +65,7 @@ class Scrubber(Record):
 
 class Packer(Scratch):
     spill: Array[int] = area(16)
-    characters: Bytes = area(2 * MAX_CHARACTERS + BLOCK_BYTES)
+    characters: Bytes = area(1024)
     utf8: Bytes = area(MAX_BYTES + BLOCK_BYTES)
 
 

@@ -39,7 +39,7 @@ from polyglot_id.models.words.script_choice import UNITS, Part
     DONE,
 ) = range(6)
 
-SPELLED_TOGETHER = 16
+SPELLED_TOGETHER = 32
 POSTINGS_A_PASS = 2048
 _POSITIONS = SPELLED_TOGETHER * (MAX_LETTERS + 1)
 _LISTED = 3 * MAX_WORDS * GROUP_TEXTS  # for first passes, all words and the rival script
@@ -136,7 +136,8 @@ class ScriptPart(Record):
     kind: int
     prose_size: int  # with words that have a capital counted for half
     counts: Part
-    hidden: Array[float] = area(UNITS)  # what it gives its own units, less what it gives others'
+    own: Array[float] = area(UNITS)  # what it gives its own hidden units
+    rest: Array[float] = area(UNITS)  # and those of the others
 
 
 class Tally(Record):
@@ -155,7 +156,6 @@ class Work(Scratch):
     merged_ranking: Array[Answer] = area(2 * MAX_WIDTH)
     slots: Array[Slot] = area(2 * GROUP_TEXTS)  # the texts, and then their rival scripts
     parts: Array[ScriptPart] = area(KINDS)
-    shared_hidden: Array[float] = area(UNITS)  # what all parts give the units of others
     targets: Array[Array[UInt16]] = area(SPELLED_TOGETHER)  # of the words in `speller`
     speller: Speller
     requests: Array[Request] = area(MAX_WORDS * GROUP_TEXTS)

@@ -9,7 +9,9 @@ from polyglot_id._native.compiler.intrinsics import (
     exp,
     fill_bytes,
     log,
+    lowest_bit,
     select,
+    without_lowest_bit,
 )
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Array
@@ -20,42 +22,43 @@ from polyglot_id.models.words import script_choice as choice
 from polyglot_id.models.words.kernel.parts import count_words, has_words, is_names, measure_parts
 from polyglot_id.models.words.kernel.repeats import drop_repeats
 from polyglot_id.models.words.kernel.scratch import ScriptPart, Slot, Work
-from polyglot_id.models.words.kernel.vectors import FLOAT_LANES, add_scaled
+from polyglot_id.models.words.kernel.vectors import add_scaled
 from polyglot_id.models.words.records import BoundModel
 from polyglot_id.models.words.script_choice import Network
 from polyglot_id.results import NO_LABEL
 
+_LONG_SIZE = choice.LONG_WORDS * WORD_WEIGHT
 _counts_at = array_at(int)
 _next_symbol = finder(choice.SYMBOLS.encode())
 
 
 @inlined
-def _feed(network: Network, work: Work, part: ScriptPart, number: int, value: float) -> None:
-    for column in range(0, choice.UNITS, FLOAT_LANES):
-        place = number * choice.UNITS + column
-        add_scaled(part.hidden[column:], network.own[place:], value)
-        add_scaled(part.hidden[column:], network.rest[place:], -value)
-        add_scaled(work.shared_hidden[column:], network.rest[place:], value)
+def _feed(network: Network, part: ScriptPart, number: int, value: float) -> None:
+    place = number * choice.UNITS
+    add_scaled(part.own, network.own[place:], value)
+    add_scaled(part.rest, network.rest[place:], value)
 
 
 @inlined
-def _feed_parts(model: BoundModel, work: Work, parts: Array[ScriptPart]) -> None:
-    fill_bytes(bytes_of(work.shared_hidden), 0)
-    for number in range(len(parts)):
-        part = parts[number]
-        counts = _counts_at(address(part.counts), choice.COUNTS)
-        fill_bytes(bytes_of(part.hidden), 0)
-        _feed(model.network, work, part, model.scripts[part.kind].family, 1.0)
-        for place in range(choice.COUNTS):
-            if counts[place]:
-                _feed(model.network, work, part, place, log(1.0 + counts[place]))
+def _feed_part(model: BoundModel, part: ScriptPart) -> None:
+    counts, present = _counts_at(address(part.counts), choice.COUNTS), 0
+    fill_bytes(bytes_of(part.own), 0)
+    fill_bytes(bytes_of(part.rest), 0)
+    _feed(model.network, part, model.scripts[part.kind].family, 1.0)
+    for place in range(choice.COUNTS):  # as bits, since a test of each would be mispredicted
+        present |= (counts[place] != 0) << place
+    while present:
+        place, present = lowest_bit(present), without_lowest_bit(present)
+        _feed(model.network, part, place, log(1.0 + counts[place]))
 
 
 @inlined
-def _odds_of(model: BoundModel, work: Work, part: ScriptPart) -> float:
-    score = 0.0
+def _odds_of(model: BoundModel, parts: Array[ScriptPart], number: int) -> float:
+    part, score = parts[number], 0.0
+    for other in range(len(parts)):
+        add_scaled(part.own, parts[other].rest, 1.0 * (other != number))
     for unit in range(choice.UNITS):
-        score += max(part.hidden[unit] + work.shared_hidden[unit], 0.0) * model.network.out[unit]
+        score += max(part.own[unit], 0.0) * model.network.out[unit]
     return exp(score) * model.scripts[part.kind].odds
 
 
@@ -98,10 +101,11 @@ def _offer_by_network(model: BoundModel, work: Work, slot: Slot, parts: Array[Sc
         none, parts = work.parts[len(parts)], work.parts[: len(parts) + 1]
         fill_bytes(bytes_of(none), 0)
         none.counts.numbered = _next_symbol(slot.text.source, 0) < len(slot.text.source)
-    _feed_parts(model, work, parts)
+    for number in range(len(parts)):
+        _feed_part(model, parts[number])
     slot.chance = slot.rival_chance = total = 0.0
     for number in range(len(parts)):
-        total += _offer(slot, parts[number].kind, _odds_of(model, work, parts[number]))
+        total += _offer(slot, parts[number].kind, _odds_of(model, parts, number))
     return total
 
 
@@ -114,10 +118,10 @@ def _weigh_scripts(model: BoundModel, work: Work, slot: Slot, is_sample: bool) -
     if is_sample:  # it can't tell
         slot.kind = 0
         return
-    total = _offer_by_size(model, slot, parts)
+    total = _offer_by_size(model, slot, parts) if whole >= _LONG_SIZE else 0.0
     if drop_repeats(work, slot):
         parts = measure_parts(work, slot.text)
-    if _largest(parts)[2] < choice.LONG_WORDS * WORD_WEIGHT:
+    if _largest(parts)[2] < _LONG_SIZE:
         total = _offer_by_network(model, work, slot, parts)
     total /= 1.0 if size else choice.MOST_FOR_LETTERS
     slot.chance, slot.rival_chance = slot.chance / total, slot.rival_chance / total

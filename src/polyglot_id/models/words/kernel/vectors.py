@@ -14,8 +14,7 @@ from polyglot_id._native.compiler.language import inlined, operation
 from polyglot_id._native.compiler.lowering import I8, I16, I32, I64, Code, Vector
 from polyglot_id._native.memory import Array, Bytes, UInt16
 from polyglot_id.models.words.layout import LANES
-
-FLOAT_LANES = 8
+from polyglot_id.models.words.script_choice import UNITS
 
 
 class Costs(Vector):
@@ -88,9 +87,9 @@ def lanes_below(code: Code, costs: Costs, limits: Costs) -> int:
 
 @operation
 def add_scaled(code: Code, sums: Array[float], values: Array[float], factor: float) -> None:
-    """Add a multiple of the first FLOAT_LANES `values` to the first `sums`."""
-    vector = ir.VectorType(ir.DoubleType(), FLOAT_LANES)
-    places = [code.place(array, 8, I64(0), FLOAT_LANES) for array in (sums, values)]
+    """Add a multiple of the first UNITS `values` to the first `sums`."""
+    vector = ir.VectorType(ir.DoubleType(), UNITS)
+    places = [code.place(array, 8, I64(0), UNITS) for array in (sums, values)]
     scaled = code.fmul(code.read(places[1], vector), code.repeat(factor, vector))
     code.write(places[0], code.fadd(code.read(places[0], vector), scaled))
 
