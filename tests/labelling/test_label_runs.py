@@ -173,9 +173,8 @@ def test_a_killed_run_loses_and_repeats_no_row(label, write):
 
 
 @pytest.mark.parametrize("output", ["out.csv", "out.csv.zst", "out.parquet", "out.xlsx"])
-def test_a_full_disk_leaves_no_partial_output(label, write, output):
+def test_a_full_disk_leaves_no_partial_output(write, output):
     write("in.csv", 20_000)
-    Path("warm.csv").unlink()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     result = subprocess.run(
         [*COMMAND, "in.csv", "-o", output],
