@@ -19,6 +19,7 @@ from polyglot_id.records.corpora import build_corpus
 from polyglot_id.records.fields import Columns
 from polyglot_id.records.openalex import abstract_text
 from polyglot_id.records.reading import read_records
+from polyglot_id.records.values import read_dicts
 
 PLAIN = [
     {"title": "Le chat", "abstract": "le chat et le chien", "journal": "Revue"},
@@ -120,6 +121,11 @@ def test_titles_that_are_numbers_or_lists_leave_the_others_as_they_are(tmp_path)
     assert read == ["1984", "Кошка", "Main", None, None]
 
 
+@pytest.mark.parametrize("rows", [PLAIN, WORKS])
+def test_a_few_dicts_are_read_as_many_are(rows):
+    assert read_dicts(rows, None, []) == [[text or "" for text in row.values()] for row in PLAIN]
+
+
 def test_columns_by_name():
     assert in_memory([{"TI": "a", "title": "b", "SO": "c"}], {"title": "ti", "journal": "SO"}) == [
         {"title": "a", "abstract": None, "journal": "c"}
@@ -140,6 +146,8 @@ def test_columns_by_name():
 def test_bad_records(data, columns, error, message):
     with pytest.raises(error, match=message):
         in_memory(data, columns)
+    with pytest.raises(error, match=message):
+        detect_records(data, columns=columns)
 
 
 @settings(max_examples=50, derandomize=True, deadline=None)

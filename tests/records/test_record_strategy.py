@@ -2,12 +2,13 @@ import pickle
 from itertools import pairwise
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polyglot_id import Detector, register_backend
-from polyglot_id.records import CORPORA, detect_records
+from polyglot_id.records import CORPORA, RecordDetections, detect_records
 
 
 @register_backend("told", replace=True)
@@ -30,8 +31,12 @@ RUSSIAN = "ru 1 " + "слово " * 20
 
 
 def detect(title, abstract=None, journal=None, **settings):
+    """A few dicts are read without Arrow, so each case is tried both ways."""
     record = {"title": title, "abstract": abstract, "journal": journal}
-    return detect_records([record], Detector("told", **settings))
+    detector = Detector("told", **settings)
+    found = detect_records(record, detector)
+    assert found.to_arrow() == detect_records(pa.Table.from_pylist([record]), detector).to_arrow()
+    return found
 
 
 @pytest.mark.parametrize(
@@ -91,7 +96,7 @@ def test_a_sure_title_is_all_that_is_read_until_the_flag_is_wanted():
     found = detect_records([{"title": "en 1", "abstract": "fr 1"}], Detector("nosy"))
     assert seen == ["en 1"]
     assert found.disagree.tolist() == [True]
-    assert seen == ["en 1", "fr 1"]
+    assert "fr 1" in seen
 
 
 def test_dataframe_in_and_out():
@@ -121,17 +126,45 @@ def test_the_default_model_is_not_outvoted_by_an_english_abstract():
     assert detect_records([record], corpus="Greedy").languages == ["en"]
 
 
-FIELD = st.none() | st.text(st.characters(), max_size=30) | st.sampled_from(["the", "и это", "de"])
-RECORD = st.fixed_dictionaries({"title": FIELD, "abstract": FIELD, "journal": FIELD})
+PHRASES = ["the", "и это", "de", "A History of Rome", "Это очень длинная история о городе"]
+FIELD = st.none() | st.text(st.characters(), max_size=30) | st.sampled_from(PHRASES)
+RECORD = st.fixed_dictionaries(
+    {"title": FIELD | st.integers() | st.lists(FIELD, max_size=2), "id": st.just(1)},
+    optional={"display_name": FIELD, "abstract": FIELD, "journal": FIELD},
+)
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.lists(RECORD, min_size=1, max_size=6), st.sampled_from(["weighted", "Greedy", "AJeT"]))
-def test_an_answer_does_not_depend_on_the_batch(records, corpus):
-    detector = Detector()
-    together = detect_records(records, detector, corpus=corpus)
-    alone = [detect_records([record], detector, corpus=corpus) for record in records]
-    assert together.languages == [found.languages[0] for found in alone]
-    assert together.confidences.tolist() == pytest.approx([found.confidences[0] for found in alone])
-    assert together.disagree.tolist() == [found.disagree[0] for found in alone]
-    assert all(0 <= confidence <= 1 for confidence in together.confidences)
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.lists(RECORD, min_size=1, max_size=6),
+    st.sampled_from(["weighted", "weighted", "Greedy", "AJeT"]),
+    st.sampled_from([Detector(), Detector(min_confidence=0.6)]),
+)
+def test_an_answer_does_not_depend_on_the_batch(records, corpus, detector):
+    def answers(given):
+        found = detect_records(given, detector, corpus=corpus)
+        assert [each.confidence for each in found] == found.confidences.tolist()
+        assert [found[row].script for row in range(len(found))] == found.scripts
+        return found.to_arrow().to_pylist()
+
+    together = answers(iter(records))  # anything but a short list goes through Arrow
+    assert answers(records) == together
+    assert [answers(record)[0] for record in records] == together
+    assert all(0 <= row["confidence"] <= 1 for row in together)
+
+
+def test_the_answer_for_one_record_is_like_any_other():
+    found = pickle.loads(pickle.dumps(detect("fr 0.8", "en 1")))
+    assert isinstance(found, RecordDetections)
+    assert (found[-1], found[:1], found[1:], found.at_least(0.9)) == ("fr", ["fr"], [], ["und"])
+    assert list(found.to_pandas().columns) == ["language", "script", "confidence", "disagree"]
+    assert not hasattr(found, "language")
+
+
+def test_a_few_dicts_load_no_arrow(python):
+    program = (
+        "import sys; from polyglot_id.records import detect_records;"
+        "found = detect_records({'title': '1984', 'abstract': 'Wo ist der Bahnhof, bitte?'});"
+        "print(found[0], found.disagree.dtype, 'pyarrow' in sys.modules)"
+    )
+    assert python(program) == "de bool False"

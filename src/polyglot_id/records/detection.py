@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
-from functools import cached_property, partial
-from itertools import combinations
+from collections.abc import Mapping
+from functools import partial
+from itertools import chain, combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +14,11 @@ from numpy.typing import NDArray
 from polyglot_id._core.inputs import row_index
 from polyglot_id.detector import Detector, _default_detector
 from polyglot_id.languages import covered_codes
+from polyglot_id.records.answers import ListedDetections, RecordDetections
+from polyglot_id.records.columns import FIELDS
 from polyglot_id.records.corpora import DEFAULT_CORPUS, WEIGHTED, build_corpus, find_corpus
+from polyglot_id.records.values import Record, read_dicts, rows_of
+from polyglot_id.records.weighing import weigh_columns, weigh_list
 from polyglot_id.results import Detections
 
 if TYPE_CHECKING:
@@ -22,29 +26,8 @@ if TYPE_CHECKING:
 
 # A field that is no more likely than not in its language can't contradict another.
 _TELLING = 0.5
-
-
-class RecordDetections(Detections):
-    """The answers for records, with a flag for those whose fields disagree."""
-
-    def __init__(
-        self, found: Detections, flag: Callable[[], NDArray[np.bool_]], damaged_fields: int
-    ) -> None:
-        super().__init__(found.labels, found.indices, found.confidences)
-        self._flag = flag
-        self.damaged_fields = damaged_fields
-        """How many fields were treated as missing because their JSON is broken."""
-
-    @cached_property
-    def disagree(self) -> NDArray[np.bool_]:
-        """Whether two of a record's fields are in different languages.
-
-        This has to read every field, which the answers seldom do, so it waits to be asked for.
-        """
-        return self._flag()
-
-    def _number_columns(self) -> dict[str, NDArray[Any]]:
-        return super()._number_columns() | {"disagree": self.disagree}
+# Up to this many dicts, making Arrow columns of them takes longer than it saves.
+_FEW = 1000
 
 
 def detect_records(
@@ -63,14 +46,34 @@ def detect_records(
         corpus: How to use the fields: `weighted`, or one of `PAPER_CORPORA`.
         columns: The column of the `title`, `abstract` or `journal`, where its name is unusual.
     """
+    if corpus != WEIGHTED:
+        corpus = find_corpus(corpus)
+    if detector is None:
+        detector = _default_detector()
+    elif not isinstance(detector, Detector):
+        raise TypeError(f"detector must be a Detector, such as Detector({detector!r}).")
+    if type(records) is dict:
+        records = rows_of(records)
+    if corpus == WEIGHTED and _is_few_dicts(records):
+        damaged: list[str] = []
+        listed = read_dicts(records, columns, damaged)
+        flag = partial(_listed_disagree, detector, listed)
+        return ListedDetections(weigh_list(detector, listed), flag, len(damaged))
+    return _detect_in_arrow(records, detector, corpus, columns)
+
+
+def _is_few_dicts(records: Any) -> bool:
+    if type(records) is not list or not 0 < len(records) <= _FEW:
+        return False
+    return type(records[0]) is dict if len(records) == 1 else set(map(type, records)) == {dict}
+
+
+def _detect_in_arrow(
+    records: Any, detector: Detector, corpus: str, columns: Mapping[str, str | None] | None
+) -> RecordDetections:
     from polyglot_id.records.fields import Columns, Records  # these load Arrow
     from polyglot_id.records.reading import read_records
-    from polyglot_id.records.weighing import weigh
 
-    corpus = find_corpus(corpus)
-    if not isinstance(detector, Detector | None):
-        raise TypeError(f"detector must be a Detector, such as Detector({detector!r}).")
-    detector = detector or _default_detector()
     index = row_index(records)
     if isinstance(records, str | os.PathLike):
         records = read_records(records, columns)
@@ -78,7 +81,7 @@ def detect_records(
         records = Columns.of(records).records(columns)
     if corpus == WEIGHTED:
         titles = detector.detect_batch(records.title)
-        found = weigh(detector, records, titles)
+        found = weigh_columns(detector, records, titles)
     else:
         titles = None
         found = detector.detect_batch(build_corpus(records, corpus))
@@ -86,15 +89,23 @@ def detect_records(
     return RecordDetections(found, flag, records.damaged_fields).with_index(index)
 
 
+def _listed_disagree(detector: Detector, records: list[Record]) -> NDArray[np.bool_]:
+    found = detector.detect_batch(list(chain.from_iterable(records)))
+    return _any_differ([found[field :: len(FIELDS)] for field in range(len(FIELDS))])
+
+
 def _disagree(detector: Detector, records: Records, titles: Detections | None) -> NDArray[np.bool_]:
-    fields = [
-        detector.detect_batch(records.title) if titles is None else titles,
-        detector.detect_batch(records.abstract),
-        detector.detect_batch(records.journal),
-    ]
-    flags = np.zeros(len(records), bool)
+    if titles is None:
+        titles = detector.detect_batch(records.title)
+    return _any_differ([titles, *map(detector.detect_batch, (records.abstract, records.journal))])
+
+
+def _any_differ(fields: list[Detections]) -> NDArray[np.bool_]:
+    flags = np.zeros(len(fields[0]), bool)
     for one, other in combinations(fields, 2):
         both = np.flatnonzero((one.confidences > _TELLING) & (other.confidences > _TELLING))
+        if not len(both):
+            continue
         pairs = one.indices[both].astype(np.int64) * len(other.labels) + other.indices[both]
         distinct, inverse = np.unique(pairs, return_inverse=True)
         differ = [

@@ -12,14 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id.errors import DataError, needs_extra
+from polyglot_id.errors import needs_extra
 from polyglot_id.records.columns import FIELDS, METADATA_GROUPS, find_columns
+from polyglot_id.records.values import rows_of
 
 with needs_extra("files"):
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from polyglot_id._core.arrays import from_numpy, to_mask
+    from polyglot_id._core.arrays import from_numpy, to_mask, to_numpy
     from polyglot_id.records.texts import TEXT, Column, field_texts, python_values
     from polyglot_id.tables.json_types import JSON_TEXT
     from polyglot_id.tables.json_values import decode_json
@@ -43,6 +44,16 @@ class Records:
 
     def has(self, field: str) -> NDArray[np.bool_]:
         return to_mask(self[field].is_valid())
+
+    def abstract_sizes(self, rows: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+        """The bytes, and the characters, of these rows' abstracts."""
+        texts = self.abstract.take(from_numpy(rows))
+        present = to_mask(texts.is_valid())
+        return [to_numpy(length(texts)) * present for length in (pc.binary_length, pc.utf8_length)]
+
+    def texts(self) -> pa.Array:
+        """All the titles, then the abstracts, then the journal names."""
+        return pa.concat_arrays([self[field] for field in FIELDS])
 
     def take(self, rows: NDArray[np.int64]) -> Records:
         return Records(**{field: self[field].take(from_numpy(rows)) for field in FIELDS})
@@ -77,7 +88,7 @@ class Columns:
             names = {str(name): name for name in data.columns}
             return cls(list(names), len(data), lambda name: _from_pandas(data[names[name]]))
         if isinstance(data, Mapping):
-            data = _rows_of(data)
+            data = rows_of(data)
         if isinstance(data, str | bytes | os.PathLike) or not isinstance(data, Iterable):
             raise TypeError(f"Records are a table or dicts, not {type(data).__name__}.")
         rows = list(data)
@@ -106,17 +117,6 @@ class Columns:
             texts = [field_texts(name, self.column(name), damaged) for name in names]
             fields[field] = pc.coalesce(*texts) if texts else pa.nulls(self.rows, TEXT)
         return Records(**fields, damaged_fields=len(damaged))
-
-
-def _rows_of(data: Mapping[str, Any]) -> list[Any]:
-    """A page of the OpenAlex API's results, a sequence for each column, or else one record."""
-    if isinstance(data.get("results"), list):
-        return list(data["results"])
-    if not all(isinstance(value, list | tuple) or np.ndim(value) for value in data.values()):
-        return [data]
-    if len(set(map(len, data.values()))) > 1:
-        raise DataError(f"The columns {', '.join(data)} must be of one length.")
-    return [dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)]
 
 
 def _from_arrow(table: pa.Table | pa.RecordBatch, name: str) -> Column:

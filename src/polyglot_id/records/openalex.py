@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
-from polyglot_id.tables.json_values import decode_json
+from polyglot_id.errors import needs_extra
 
 _PLACES_A_WORD = 4  # only later places are sorted; of 50 abstracts, the most needed 2.5
 _START_OF_AN_OBJECT = re.compile(r'\s*\{\s*(?:"|$)')
@@ -51,8 +53,15 @@ def _parsed(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     try:
-        return decode_json(value.strip().encode(errors="replace") or b"null")
+        return _json_decoder()(value.strip().encode(errors="replace") or b"null")
     except ValueError as error:
         if _START_OF_AN_OBJECT.match(value):
             raise DamagedFieldError from error
         raise
+
+
+@cache
+def _json_decoder() -> Callable[[bytes], Any]:
+    with needs_extra("files"):
+        from polyglot_id.tables.json_values import decode_json
+    return decode_json

@@ -6,25 +6,26 @@ are reasoned from the OpenAlex paper's tables for fastText, and fitted to no lab
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from polyglot_id._core.arrays import from_numpy, to_mask, to_numpy
 from polyglot_id._core.inputs import batches
 from polyglot_id.detector import Detector
+from polyglot_id.records.answers import Answer, as_columns
 from polyglot_id.records.columns import FIELDS
-from polyglot_id.records.fields import Records
-from polyglot_id.results import NO_LABEL, Detections, Label
+from polyglot_id.records.values import Record
+from polyglot_id.results import NO_LABEL, NO_LANGUAGE, Detection, Detections
+
+if TYPE_CHECKING:
+    from polyglot_id.records.fields import Records
 
 # What an abstract and a journal name multiply their language's odds by. English says little,
 # since works in every language are given English abstracts and appear in journals with English
 # names. A journal name says little: by itself it is worse than the title in nearly every language.
-_ODDS = np.array([100.0, 4.0])
-_ENGLISH_ODDS = np.array([4.0, 1.5])
+_ABSTRACT_ODDS, _JOURNAL_ODDS = 100.0, 4.0
+_ENGLISH_ABSTRACT_ODDS, _ENGLISH_JOURNAL_ODDS = 4.0, 1.5
 
 # The odds of a language that the title is plainly not in. They are too low for the other fields
 # to overturn the title: in Latin-script languages, abstracts cost as much precision as they add
@@ -38,76 +39,107 @@ _TRANSLATED = 0.03
 _OTHER_SCRIPT_BYTES = 1.5
 
 # Past this, even an abstract can't lift the runner-up above the title, so nothing more is read.
-_SURE = 1 - 1 / _ODDS[0]
+_SURE = 1 - 1 / _ABSTRACT_ODDS
 _CANDIDATES = 3
-_ENGLISH = 0
+_ENGLISH = "en"
 # What a language outside the title's candidates gets, of the probability that they leave.
 _UNNAMED_SHARE = 0.1
 
+Ranking = dict[str, Answer]
+"""A field's likeliest languages, best first."""
+_UNRANKED = NO_LANGUAGE, 0.0
 
-def weigh(detector: Detector, records: Records, titles: Detections) -> Detections:
+
+def _is_open(confidence: Any, may_be_translated: Any) -> Any:
+    """Whether other fields could change a title's answer. It takes one record, or arrays."""
+    return (confidence < _SURE) | may_be_translated
+
+
+def _in_other_script(size: Any, characters: Any) -> Any:
+    """From a text's length in bytes and in characters. Likewise for one text, or arrays."""
+    return size > _OTHER_SCRIPT_BYTES * characters
+
+
+def _weigh(rankings: Sequence[Ranking], abstract_in_other_script: bool) -> Answer:
+    """The language of one record, from the rankings of its title, abstract and journal name."""
+    title, abstract, journal = rankings
+    if not title:  # the next field that has a language leads in its place
+        title, abstract, journal = (abstract, {}, journal) if abstract else (journal, {}, {})
+    unnamed = max(1 - sum([probability for _, probability in title.values()]), 0.0)
+    translated = abstract_in_other_script * title.get(_ENGLISH, _UNRANKED)[1]
+    best, highest, total = NO_LANGUAGE, 0.0, unnamed
+    for language in title | abstract | journal:
+        if language == _ENGLISH:
+            odds = _ASTRAY_ENGLISH
+            by_abstract, by_journal = _ENGLISH_ABSTRACT_ODDS, _ENGLISH_JOURNAL_ODDS
+        else:
+            odds = _ASTRAY + _TRANSLATED * translated
+            by_abstract, by_journal = _ABSTRACT_ODDS, _JOURNAL_ODDS
+        odds += title.get(language, _UNRANKED)[1] or _UNNAMED_SHARE * unnamed
+        if language in abstract:
+            odds *= 1 + (by_abstract - 1) * abstract[language][1]
+        if language in journal:
+            odds *= 1 + (by_journal - 1) * journal[language][1]
+        total += odds
+        if odds > highest:
+            highest = odds
+            best = (title.get(language) or abstract.get(language) or journal[language])[0]
+    return best, highest / total
+
+
+def _weigh_each(detector: Detector, texts: Any, other_script: Sequence[bool]) -> list[Answer]:
+    """`texts` has the titles of some records, then their abstracts, then their journal names."""
+    rankings: list[Ranking] = []
+    for batch in batches(texts):
+        found = detector.candidates(batch, _CANDIDATES)
+        labels, indices, confidences = found.labels, found.indices, found.confidences.tolist()
+        ranked: list[Ranking] = [{} for _ in range(len(batch))]
+        for place, index in enumerate(indices.tolist()):
+            if index != NO_LABEL:
+                label = labels[index]
+                ranked[place // _CANDIDATES][label.language] = label, confidences[place]
+        rankings += ranked
+    count, least = len(other_script), detector.min_confidence
+    answers = [_weigh(rankings[row::count], other_script[row]) for row in range(count)]
+    return [answer if answer[1] >= least else _UNRANKED for answer in answers]
+
+
+def weigh_list(detector: Detector, records: Sequence[Record]) -> list[Detection]:
+    """The language of each of a few records."""
+    if len(records) == 1:
+        found = [detector.detect(records[0][0])]
+    else:
+        found = list(detector.detect_batch([title for title, _, _ in records]))
+    other_script = {}  # by open row
+    for row, (_, abstract, journal) in enumerate(records):
+        if abstract or journal:
+            wide = not abstract.isascii() and _in_other_script(
+                len(abstract.encode()), len(abstract)
+            )
+            if _is_open(found[row].confidence, wide and found[row].language == _ENGLISH):
+                other_script[row] = wide
+    if other_script:
+        texts = [records[row][field] for field in range(len(FIELDS)) for row in other_script]
+        answers = _weigh_each(detector, texts, list(other_script.values()))
+        for row, answer in zip(other_script, answers, strict=True):
+            found[row] = Detection(*answer)
+    return found
+
+
+def weigh_columns(detector: Detector, records: Records, titles: Detections) -> Detections:
     """The language of each record, given the detector's answers for the `titles`."""
     has_abstract = records.has("abstract")
-    open_rows = (titles.confidences < _SURE) & (has_abstract | records.has("journal"))
-    english = np.flatnonzero((_language_numbers(titles)[titles.indices] == _ENGLISH) & has_abstract)
-    open_rows[english] |= _in_other_script(records.abstract.take(from_numpy(english)))
-    rows = np.flatnonzero(open_rows)
+    is_english = np.array([label.language == _ENGLISH for label in (*titles.labels, NO_LANGUAGE)])
+    english = np.flatnonzero(is_english[titles.indices] & has_abstract)
+    translated = np.zeros(len(records), bool)
+    translated[english] = _in_other_script(*records.abstract_sizes(english))
+    has_other_field = has_abstract | records.has("journal")
+    rows = np.flatnonzero(has_other_field & _is_open(titles.confidences, translated))
     if not len(rows):
         return titles
-    weighed = _weigh_all_fields(detector, records.take(rows)).at_least(detector.min_confidence)
+    other_script = _in_other_script(*records.abstract_sizes(rows)).tolist()
+    weighed = as_columns(_weigh_each(detector, records.take(rows).texts(), other_script))
     both = Detections.concat([titles, weighed])
     source = np.arange(len(titles))
     source[rows] = len(titles) + np.arange(len(rows))
     return Detections(both.labels, both.indices[source], both.confidences[source])
-
-
-def _language_numbers(found: Detections) -> NDArray[np.int32]:
-    """A number for each label, the same for all the scripts of a language. `und` is last."""
-    return _number_labels(tuple(found.labels))
-
-
-@lru_cache(maxsize=8)  # a backend's labels seldom change from batch to batch
-def _number_labels(labels: tuple[Label, ...]) -> NDArray[np.int32]:
-    numbers = {"en": _ENGLISH}
-    by_label = [numbers.setdefault(label.language, len(numbers)) for label in labels]
-    return np.array([*by_label, NO_LABEL], np.int32)
-
-
-def _in_other_script(texts: pa.Array) -> NDArray[np.bool_]:
-    size, characters = pc.binary_length(texts), pc.utf8_length(texts)
-    wide: NDArray[np.bool_] = to_numpy(size) > _OTHER_SCRIPT_BYTES * to_numpy(characters)
-    return wide & to_mask(texts.is_valid())
-
-
-def _weigh_all_fields(detector: Detector, records: Records) -> Detections:
-    texts = pa.concat_arrays([records[field] for field in FIELDS])
-    ranked = Detections.concat([detector.candidates(part, _CANDIDATES) for part in batches(texts)])
-    shape = (len(FIELDS), len(records), _CANDIDATES)
-    indices = ranked.indices.reshape(shape).copy()
-    confidences = ranked.confidences.reshape(shape).copy()
-    for field in range(1, len(FIELDS)):  # where the title has no language, the next field leads
-        untitled = indices[0, :, 0] == NO_LABEL
-        for table, blank in ((indices, NO_LABEL), (confidences, 0)):
-            table[0, untitled] = table[field, untitled]
-            table[field, untitled] = blank
-
-    # From here on a row is a record, and a column is a candidate that one of its fields named.
-    candidates = np.hstack(list(indices))
-    languages = _language_numbers(ranked)[candidates]
-    english = languages == _ENGLISH
-    same = languages[:, :, None] == languages[:, None, :]
-    title, *others = np.einsum(
-        "rcfk,frk->frc", same.reshape(len(records), -1, len(FIELDS), _CANDIDATES), confidences
-    )
-
-    unnamed = np.maximum(1 - confidences[0].sum(axis=1, keepdims=True), 0)
-    translated = _in_other_script(records.abstract) * (title * english).max(axis=1)
-    astray = np.where(english, _ASTRAY_ENGLISH, _ASTRAY + _TRANSLATED * translated[:, None])
-    odds = title + astray + np.where(title > 0, 0, _UNNAMED_SHARE * unnamed)
-    for probability, usual, if_english in zip(others, _ODDS, _ENGLISH_ODDS, strict=True):
-        odds *= 1 + (np.where(english, if_english, usual) - 1) * probability
-    odds *= candidates != NO_LABEL
-
-    total = (odds / same.sum(axis=2)).sum(axis=1) + unnamed[:, 0]
-    best = np.arange(len(records)), odds.argmax(axis=1)
-    return Detections(ranked.labels, candidates[best], odds[best] / total)
