@@ -25,20 +25,27 @@ plugins:
             show_source: false
 nav:
   - index.md
-  - api.md
-  - reference.md
-  - command-line.md
-  - confidence.md
-  - what-is-read.md
-  - choosing-a-backend.md
-  - writing-a-backend.md
-  - migrating.md
-  - files.md
-  - dataframes-and-clusters.md
-  - records.md
-  - training.md
-  - evaluation.md
-  - model-card.md
-  - languages.md
-  - benchmarks.md
-  - architecture.md
+  - Detecting:
+      - api.md
+      - command-line.md
+      - confidence.md
+      - what-is-read.md
+      - migrating.md
+  - Large data:
+      - files.md
+      - dataframes-and-clusters.md
+      - records.md
+  - Other models:
+      - choosing-a-backend.md
+      - evaluation.md
+      - training.md
+      - writing-a-backend.md
+  - Measurements:
+      - model-card.md
+      - languages.md
+      - benchmarks.md
+      - paper-openalex.md
+      - paper-character-models.md
+  - Reference:
+      - reference.md
+      - architecture.md

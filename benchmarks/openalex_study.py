@@ -1,4 +1,4 @@
-"""Run the OpenAlex study on labelled records, and write its figures into docs/evaluation.md.
+"""Run the OpenAlex study on labelled records, and write the results in docs/paper-openalex.md.
 
     python benchmarks/openalex_study.py RECORDS [--json study.json [--keep-peers]]
 
@@ -121,7 +121,7 @@ def write_docs(study: Study, saved: Path) -> str:
             shown["simulation"],
         ]
     )
-    page = DOCS / "evaluation.md"
+    page = DOCS / "paper-openalex.md"
     between_marks = re.compile(r"(?<=<!-- study -->\n).*(?=<!-- end of study -->)", re.DOTALL)
     page.write_text(between_marks.sub(lambda _: f"\n{block}\n\n", page.read_text("utf-8")), "utf-8")
     return block
