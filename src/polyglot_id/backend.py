@@ -6,7 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
+from polyglot_id._core.hints import Hint
 from polyglot_id._core.policy import Policy
+from polyglot_id._core.reweighing import CANDIDATES, reweigh
 from polyglot_id._text.batch import BATCH_ROWS, Batch, StringBatch
 from polyglot_id.results import Detection, Detections, Span
 
@@ -56,6 +61,43 @@ class Selector(ABC):
         Neighbours in the same language are joined afterwards.
         """
         return None
+
+    def hinted(self, hint: Hint) -> Selector:
+        """A selector that answers under `hint`. Override it if there is a quicker way.
+
+        It is called for each new hint, so it should be cheap, and share this selector's labels.
+        """
+        return Reweighing(self, hint)
+
+
+class Reweighing(Selector):
+    """Answers under a hint by weighing another selector's ranking again."""
+
+    def __init__(self, plain: Selector, hint: Hint) -> None:
+        self._plain, self.hint = plain, hint
+        self.batch_rows, self.least_threads = plain.batch_rows, plain.least_threads
+
+    def select(self, batch: Batch, k: int) -> Detections:
+        """The `k` best languages of each text, under the hint."""
+        return self.select_each(batch, [self.hint], np.zeros(len(batch), np.intp), k)
+
+    def select_each(
+        self, batch: Batch, hints: Sequence[Hint], numbers: NDArray[np.intp], k: int
+    ) -> Detections:
+        """As `select`, but text `i` is under `hints[numbers[i]]`."""
+        return reweigh(batch, self._plain.select(batch, max(k, CANDIDATES)), hints, numbers, k)
+
+    def spans(self, text: str) -> Iterable[Span] | None:
+        """The same stretches, each of which the hint may tip."""
+        spans = self._plain.spans(text)
+        return None if spans is None else (self._tipped(span, text) for span in spans)
+
+    def _tipped(self, span: Span, text: str) -> Span:
+        found = self.select_one(text[span.start : span.end])
+        if found.language in dict(self.hint.weights) and found.language != span.language:
+            return Span(span.start, span.end, found.language, found.script, found.confidence)
+        settled = found.language == span.language and found.script == self.hint.chinese
+        return span._replace(script=found.script) if settled else span
 
 
 class ArrayBackend(ABC):

@@ -6,28 +6,33 @@ import os
 import pickle
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from copy import copy
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from polyglot_id._core.adapter import Adapter
+from polyglot_id._core.hinting import Hinting, Job, jobs_for, remember
+from polyglot_id._core.hints import MOST_ENTRIES
 from polyglot_id._core.inputs import as_text, batches, row_index
-from polyglot_id._core.policy import Policy
+from polyglot_id._core.policy import Policy, language_list
 from polyglot_id._core.registry import Entry, backend_for, create_backend, find_entry, loading
 from polyglot_id._core.spans import joined, sentence_spans
 from polyglot_id._text.batch import Batch, excerpt
 from polyglot_id._text.limits import MAX_CHARACTERS
-from polyglot_id.backend import ArrayBackend
+from polyglot_id.backend import ArrayBackend, Selector
 from polyglot_id.errors import ModelError, whole_number
 from polyglot_id.results import NO_ANSWER, Detection, Detections, Spans
 from polyglot_id.weights import _pinning
 
 _OWN_OPTIONS = ("languages", "priors", "min_confidence", "threads")
+_KEPT_HINTS = 1024
+# Each list of languages has a bound model and hints of its own.
+_KEPT_LIMITS, _KEPT_HINTS_PER_LIMIT = 32, 64
 
 
 class Detector:
@@ -49,10 +54,14 @@ class Detector:
     __slots__ = (
         "_backend",
         "_entry",
+        "_hinted",
+        "_hinting",
         "_languages",
+        "_limited",
         "_min_confidence",
         "_pins",
         "_recipe",
+        "_select_one",
         "_selector",
     )
 
@@ -96,7 +105,7 @@ class Detector:
         policy = Policy.parse(recipe["languages"], recipe["priors"], frozenset(backend.languages))
         # An ensemble swaps its members' names for detectors, which workers can rebuild.
         options = recipe["options"] | getattr(created, "pinned_options", {})
-        self._bind(entry, backend, policy, recipe | {"options": options}, pins)
+        self._bind(entry, backend, policy, recipe | {"options": options}, pins, _KEPT_HINTS)
 
     def _bind(
         self,
@@ -105,6 +114,7 @@ class Detector:
         policy: Policy,
         recipe: dict[str, Any],
         pins: dict[str, str],
+        kept_hints: int,
     ) -> None:
         self._entry = entry
         self._backend = backend
@@ -112,6 +122,10 @@ class Detector:
         self._languages = tuple(sorted(policy.allowed or backend.languages))
         self._min_confidence: float = recipe["min_confidence"]
         self._selector = backend.bind(policy, recipe["backend"])
+        self._select_one: Callable[[str], Detection] = self._selector.select_one
+        self._hinting = Hinting(self._selector, self._languages, kept_hints)
+        self._hinted = self._hinting.select_ones
+        self._limited: dict[tuple[str, ...], Detector] = {}
         self._recipe: dict[str, Any] = recipe | {
             "languages": policy.allowed and list(self._languages),
             "priors": dict(policy.priors),
@@ -147,53 +161,101 @@ class Detector:
         other = Detector.__new__(Detector)
         for slot in Detector.__slots__:
             setattr(other, slot, getattr(self, slot))
+        other._limited = {}  # they have this detector's threads
         other._recipe = self._recipe | {"threads": whole_number("threads", threads)}
         return other
 
-    def detect(self, text: str | None) -> Detection:
-        """The language of most of `text`, or `und` if it has none."""
+    def detect(
+        self, text: str | None, languages: Iterable[str] | None = None, hint: object = None
+    ) -> Detection:
+        """The language of most of `text`, or `und` if it has none.
+
+        Args:
+            text: A string. A missing value is `und`.
+            languages: The only answers besides `und`, for this call.
+            hint: A locale, a list of them or an `Accept-Language` header. It tips doubtful text.
+                What can't be read as one is ignored.
+        """
+        # The options are not keyword-only, as that would slow every call.
         if type(text) is not str or len(text) > MAX_CHARACTERS:
             text = excerpt(as_text(text))
-        found = self._selector.select_one(text)
+        if languages is not None:
+            return self._limited_to(languages).detect(text, None, hint)
+        if hint is None:
+            select_one = self._select_one
+        else:
+            try:
+                if (type(hint) is list or type(hint) is tuple) and len(hint) <= MOST_ENTRIES:
+                    hint = ",".join(hint)
+                select_one = self._hinted[hint]
+            except Exception:  # new, or of no type that a dictionary takes
+                select_one = self._hinting.select_one(hint)
+        found = select_one(text)
         if self._min_confidence and found.confidence < self._min_confidence:
             return NO_ANSWER
         return found
 
-    def rank(self, text: str | None, k: int = 5) -> list[Detection]:
+    def rank(
+        self,
+        text: str | None,
+        k: int = 5,
+        languages: Iterable[str] | None = None,
+        hint: object = None,
+    ) -> list[Detection]:
         """Up to `k` candidates, best first. Just `und` if none reaches `min_confidence`."""
+        if languages is not None:
+            return self._limited_to(languages).rank(text, k, None, hint)
         if type(k) is not int or k < 1:  # the full check takes a tenth of the call
             k = whole_number("k", k)
         if type(text) is not str or len(text) > MAX_CHARACTERS:
             text = excerpt(as_text(text))
-        ranked = self._selector.rank_one(text, min(k, len(self._languages)))
+        selector = self._selector if hint is None else self._hinting.selector(hint)
+        ranked = selector.rank_one(text, min(k, len(self._languages)))
         if self._min_confidence:
             ranked = [found for found in ranked if found.confidence >= self._min_confidence]
         return ranked or [NO_ANSWER]
 
-    def detect_batch(self, texts: Iterable[str | None]) -> Detections:
-        """The language of each text, in order. Far quicker than `detect` in a loop."""
-        found = Detections.concat(list(self._select_all(batches(texts, self._selector.batch_rows))))
+    def detect_batch(
+        self,
+        texts: Iterable[str | None],
+        languages: Iterable[str] | None = None,
+        hint: object = None,
+    ) -> Detections:
+        """The language of each text, in order. Far quicker than `detect` in a loop.
+
+        `hint` is one string for all the texts, or a list or column with a hint for each.
+        """
+        found = Detections.concat(list(self._answers(texts, languages, hint)))
         return found.with_index(row_index(texts))
 
-    def detect_stream(self, texts: Iterable[str | None]) -> Iterator[Detection]:
+    def detect_stream(
+        self,
+        texts: Iterable[str | None],
+        languages: Iterable[str] | None = None,
+        hint: object = None,
+    ) -> Iterator[Detection]:
         """As `detect_batch`, but lazy and in bounded memory, so `texts` can be endless."""
-        return chain.from_iterable(self._select_all(batches(texts, self._selector.batch_rows)))
+        return chain.from_iterable(self._answers(texts, languages, hint))
 
-    def detect_spans(self, text: str | None) -> Spans:
+    def detect_spans(
+        self, text: str | None, languages: Iterable[str] | None = None, hint: object = None
+    ) -> Spans:
         """The stretches of each language in `text`. Offsets index the string as given."""
+        if languages is not None:
+            return self._limited_to(languages).detect_spans(text, None, hint)
         if type(text) is not str:
             text = as_text(text)
-        spans = self._selector.spans(text)
+        selector = self._selector if hint is None else self._hinting.selector(hint)
+        spans = selector.spans(text)
         if spans is None:
-            spans = sentence_spans(text, self.detect_stream)
+            spans = sentence_spans(text, partial(self._stream, selector))
         if self._min_confidence:
             spans = (span for span in spans if span.confidence >= self._min_confidence)
         return joined(spans)
 
     def select(self, batch: Batch, k: int = 1) -> Detections:
         """The `k` best languages of each text of a checked batch. Ensembles build on this."""
-        found = self.candidates(batch, k)
-        return found.at_least(self._min_confidence) if self._min_confidence else found
+        return self._sure(self.candidates(batch, k))
 
     def candidates(self, batch: Batch, k: int) -> Detections:
         """As `select`, but before `min_confidence`."""
@@ -212,24 +274,55 @@ class Detector:
         limited = self._recipe["languages"] or policy.allowed
         narrowed = Detector.__new__(Detector)
         both = Policy(allowed if limited else None, priors)
-        narrowed._bind(self._entry, self._backend, both, self._recipe, self._pins)
+        narrowed._bind(
+            self._entry, self._backend, both, self._recipe, self._pins, _KEPT_HINTS_PER_LIMIT
+        )
         return narrowed
 
-    def _select_all(self, pending: Iterator[Batch]) -> Iterator[Detections]:
+    def _limited_to(self, languages: Iterable[str]) -> Detector:
+        names = language_list(languages)
+        if limited := self._limited.get(names):
+            return limited
+        limited = self.narrowed(Policy.parse(names, None, frozenset(self._backend.languages)))
+        if limited is None:
+            raise ValueError(
+                f"This detector was made for other languages than {list(names)}. "
+                "A call can only narrow those that Detector.languages lists."
+            )
+        return remember(self._limited, names, limited, _KEPT_LIMITS)
+
+    def _sure(self, found: Detections) -> Detections:
+        return found.at_least(self._min_confidence) if self._min_confidence else found
+
+    def _answers(
+        self, texts: Iterable[str | None], languages: Iterable[str] | None, hint: object
+    ) -> Iterator[Detections]:
+        detector = self if languages is None else self._limited_to(languages)
+        pending = batches(texts, detector._selector.batch_rows)
+        if hint is None:
+            return self._run(jobs_for(detector._selector, pending))
+        return self._run(detector._hinting.jobs(pending, hint))
+
+    def _stream(self, selector: Selector, texts: Iterable[str]) -> Iterator[Detection]:
+        return chain.from_iterable(
+            self._run(jobs_for(selector, batches(texts, selector.batch_rows)))
+        )
+
+    def _run(self, jobs: Iterator[Job]) -> Iterator[Detections]:
         threads = max(self.threads, self._selector.least_threads)
-        first = list(islice(pending, 2 if threads > 1 else 0))
-        pending = chain(first, pending)
+        first = list(islice(jobs, 2 if threads > 1 else 0))
+        jobs = chain(first, jobs)
         if len(first) < 2:
-            yield from map(self.select, pending)
+            yield from (self._sure(job()) for job in jobs)
             return
         with ThreadPoolExecutor(threads) as pool:
             running: deque[Future[Detections]] = deque()
-            for batch in pending:
-                running.append(pool.submit(self.select, batch))
+            for job in jobs:
+                running.append(pool.submit(job))
                 if len(running) > 2 * threads:
-                    yield running.popleft().result()
+                    yield self._sure(running.popleft().result())
             for future in running:
-                yield future.result()
+                yield self._sure(future.result())
 
     def __reduce__(self) -> tuple[Any, ...]:
         import cloudpickle  # carries a backend's class by value if workers can't import it
@@ -313,25 +406,31 @@ def _default_detector() -> Detector:
     return Detector()
 
 
-def detect(text: str | None) -> Detection:
+def detect(
+    text: str | None, languages: Iterable[str] | None = None, hint: object = None
+) -> Detection:
     """The language of most of `text`, by the default model.
 
-    Empty, missing or letterless text is `und`. `Detector` has the options.
+    Empty, missing or letterless text is `und`. `Detector.detect` describes the options.
     """
-    return _default_detector().detect(text)
+    return _default_detector().detect(text, languages, hint)
 
 
-def detect_batch(texts: Iterable[str | None]) -> Detections:
+def detect_batch(
+    texts: Iterable[str | None], languages: Iterable[str] | None = None, hint: object = None
+) -> Detections:
     """The language of each text, in order, by the default model.
 
     `texts` is any iterable or dataframe column. It is far quicker than `detect` in a loop.
     """
-    return _default_detector().detect_batch(texts)
+    return _default_detector().detect_batch(texts, languages, hint)
 
 
-def detect_spans(text: str | None) -> Spans:
+def detect_spans(
+    text: str | None, languages: Iterable[str] | None = None, hint: object = None
+) -> Spans:
     """The stretches of each language in `text`, by the default model.
 
     Offsets index the string as given.
     """
-    return _default_detector().detect_spans(text)
+    return _default_detector().detect_spans(text, languages, hint)

@@ -40,13 +40,12 @@ class Policy:
         known: Collection[str],
     ) -> Policy:
         """Check a user's `languages=` and `priors=` against the codes that a backend knows."""
-        if isinstance(languages, str):
-            raise TypeError(f"languages= takes a list, such as [{languages!r}], not a string.")
         if not isinstance(priors, Mapping | None):
             raise TypeError(f"priors= takes a mapping such as {{'de': 5}}, not {priors!r}.")
         allowed = None
         if languages is not None:
-            allowed = frozenset(code for name in languages for code in _resolve(name, known))
+            names = language_list(languages)
+            allowed = frozenset(code for name in names for code in _resolve(name, known))
             if not allowed:
                 raise ValueError("languages= names no language. Leave it out to allow them all.")
         odds: dict[str, float] = {}
@@ -71,6 +70,13 @@ class Policy:
     def odds(self, language: str) -> float:
         """What multiplies the probability of `language`."""
         return self.priors.get(language, 1.0) if self.permits(language) else EXCLUDED_ODDS
+
+
+def language_list(languages: Iterable[str]) -> tuple[str, ...]:
+    """A user's `languages=`, which may not be one string."""
+    if isinstance(languages, str):
+        raise TypeError(f"languages= takes a list, such as [{languages!r}], not a string.")
+    return tuple(languages)
 
 
 def _resolve(spelling: str, known: Collection[str]) -> list[str]:

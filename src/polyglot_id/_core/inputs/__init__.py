@@ -7,16 +7,35 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from importlib.util import find_spec
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from polyglot_id._text.batch import BATCH_ROWS, Batch, StringBatch
+from polyglot_id._text.batch import BATCH_ROWS, Batch, StringBatch, Utf8
 
 _CONVERTED_ROWS = 1 << 16
+
+
+class Utf8Batch(Batch):
+    """Texts that lie in a buffer."""
+
+    def __init__(self, utf8: Utf8) -> None:
+        self._utf8 = utf8
+
+    def __len__(self) -> int:
+        return len(self._utf8.starts)
+
+    def strings(self) -> list[str]:
+        data, starts, ends = self._utf8
+        view = data.data
+        bounds = zip(starts.tolist(), ends.tolist(), strict=True)
+        return [str(view[start:end], "utf-8", "replace") for start, end in bounds]
+
+    def utf8(self) -> Utf8:
+        return self._utf8
 
 
 def _is(value: object, library: str, *classes: str) -> bool:
@@ -56,11 +75,7 @@ def batches(texts: Iterable[object], size: int = BATCH_ROWS) -> Iterator[Batch]:
     if type(texts) is list:
         firsts = range(0, len(texts), size)
         return (_checked(texts[first : first + size], first) for first in firsts)
-    # A dataframe would iterate over its column names.
-    if hasattr(type(texts), "columns") or hasattr(type(texts), "column_names"):
-        raise TypeError(
-            f"Expected one column of texts, not a {type(texts).__name__}. Pass table['text']."
-        )
+    _refuse_table(texts, "text")
     if isinstance(texts, str | bytes | bytearray | Mapping) or not isinstance(texts, Iterable):
         raise TypeError(
             f"Expected a list of texts, not one {type(texts).__name__}. "
@@ -69,6 +84,29 @@ def batches(texts: Iterable[object], size: int = BATCH_ROWS) -> Iterator[Batch]:
     if (chunks := _arrow_chunks(texts)) is not None:
         return _arrow_batches(chunks, size)
     return _string_batches(_values(texts, size), size)
+
+
+def column_values(hints: Any) -> Iterator[object] | None:
+    """The values of a column of hints, lazily. None if `hints` is a single hint."""
+    _refuse_table(hints, "hint")
+    is_single = isinstance(hints, str | bytes | Set | Mapping) or getattr(hints, "ndim", 1) == 0
+    if is_single or not isinstance(hints, Iterable):
+        return None
+    if (chunks := _arrow_chunks(hints)) is None:
+        return _values(hints, BATCH_ROWS)
+    return chain.from_iterable(
+        chunk.slice(start, BATCH_ROWS).to_pylist()
+        for chunk in chunks
+        for start in range(0, len(chunk), BATCH_ROWS)
+    )
+
+
+def _refuse_table(column: object, kind: str) -> None:
+    """A dataframe would iterate over its column names."""
+    if hasattr(type(column), "columns") or hasattr(type(column), "column_names"):
+        raise TypeError(
+            f"Expected one column of {kind}s, not a {type(column).__name__}. Pass table['{kind}']."
+        )
 
 
 def _arrow_chunks(texts: Any) -> Iterable[Any] | None:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from polyglot_id._core import arrays
+from polyglot_id._core.inputs import Utf8Batch
 from polyglot_id._native import library
 from polyglot_id._text.batch import Batch, Utf8
 from polyglot_id._text.limits import MAX_CHARACTERS
@@ -27,10 +28,7 @@ class ArrowBatch(Batch):
         return len(self._array)
 
     def strings(self) -> list[str]:
-        data, starts, ends = self.utf8()
-        view = data.data
-        bounds = zip(starts.tolist(), ends.tolist(), strict=True)
-        return [str(view[start:end], "utf-8", "replace") for start, end in bounds]
+        return Utf8Batch(self.utf8()).strings()
 
     def utf8(self) -> Utf8:
         return _with_excerpts(_locate(self._array))
