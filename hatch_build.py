@@ -1,8 +1,9 @@
-"""Hatchling's hook: compile the kernels into each wheel, and tag it with their platform."""
+"""Hatchling's hooks: compile the kernels into each wheel, and write the page that PyPI shows."""
 
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -12,10 +13,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.metadata.plugin.interface import MetadataHookInterface
 
 _NATIVE = Path(__file__).parent / "src" / "polyglot_id" / "_native"
 # By its path, since importing the package would need all its dependencies.
 _Platform = run_path(str(_NATIVE / "platforms.py"))["Platform"]
+_RELATIVE_LINK = re.compile(r"(!?)\[([^][]*)\]\((?!\w+:|#)([^()\s]+)\)")
 
 
 def target_platforms() -> list[str]:
@@ -56,3 +59,31 @@ class KernelHook(BuildHookInterface):  # type: ignore[type-arg]
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._folder.cleanup()
+
+
+class LinksHook(MetadataHookInterface):
+    """PyPI can't follow the README's relative links, so they are made absolute, or else left out.
+
+    The Wheels workflow sets the two variables. GitHub's own would also be set when another project
+    installs this one from source, and would name that project.
+    """
+
+    def update(self, metadata: dict[str, Any]) -> None:
+        repository = os.environ.get("POLYGLOT_ID_REPOSITORY")
+        commit = os.environ.get("POLYGLOT_ID_COMMIT", "HEAD")
+
+        def relinked(link: re.Match[str]) -> str:
+            mark, text, path = link.groups()
+            if repository:
+                return f"{mark}[{text}]({repository}/{'raw' if mark else 'blob'}/{commit}/{path})"
+            file = path.partition("#")[0]
+            return "" if mark else text if text == file else f"{text} (`{file}`)"
+
+        readme = _RELATIVE_LINK.sub(relinked, Path(self.root, "README.md").read_text("utf-8"))
+        metadata["readme"] = {"content-type": "text/markdown", "text": readme}
+        if repository:
+            metadata["urls"] = {
+                "Source": repository,
+                "Documentation": f"{repository}/blob/{commit}/docs/index.md",
+                "Changelog": f"{repository}/blob/{commit}/CHANGELOG.md",
+            }

@@ -8,6 +8,11 @@ on:
 permissions:
   contents: read
 
+# For the project's URLs, and the links of the README that PyPI shows.
+env:
+  POLYGLOT_ID_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+  POLYGLOT_ID_COMMIT: ${{ github.sha }}
+
 jobs:
   wheels:
     strategy:
