@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id._core.hints import Hint
+from polyglot_id._core.hints import HAN_FORMS, Hint
 from polyglot_id._core.policy import Policy
 from polyglot_id._core.reweighing import CANDIDATES, reweigh
 from polyglot_id._text.batch import BATCH_ROWS, Batch, StringBatch
@@ -42,6 +42,8 @@ class Selector(ABC):
     """The most texts that `select` is given at once."""
     least_threads = 1
     """A GPU asks for more, so that one batch is prepared while another is on the card."""
+    writes_codes = False
+    """Whether its labels and spans follow `Policy.codes`. If not, they are translated for it."""
 
     @abstractmethod
     def select(self, batch: Batch, k: int) -> Detections:
@@ -94,10 +96,12 @@ class Reweighing(Selector):
 
     def _tipped(self, span: Span, text: str) -> Span:
         found = self.select_one(text[span.start : span.end])
-        if found.language in dict(self.hint.weights) and found.language != span.language:
-            return Span(span.start, span.end, found.language, found.script, found.confidence)
-        settled = found.language == span.language and found.script == self.hint.chinese
-        return span._replace(script=found.script) if settled else span
+        language, script = found._label[:2]
+        if script != span.script and script == self.hint.chinese and span.script in HAN_FORMS:
+            return span._replace(language=found.language, script=script)
+        if found.language != span.language and language in dict(self.hint.weights):
+            return Span(span.start, span.end, found.language, script, found.confidence)
+        return span
 
 
 class ArrayBackend(ABC):

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from copy import copy
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from numbers import Real
@@ -16,6 +17,8 @@ from pathlib import Path
 from typing import Any
 
 from polyglot_id._core.adapter import Adapter
+from polyglot_id._core.codes import checked_codes, codes_in
+from polyglot_id._core.coding import with_codes
 from polyglot_id._core.hinting import Hinting, Job, jobs_for, remember
 from polyglot_id._core.hints import MOST_ENTRIES
 from polyglot_id._core.inputs import as_text, batches, row_index
@@ -29,7 +32,7 @@ from polyglot_id.errors import ModelError, whole_number
 from polyglot_id.results import NO_ANSWER, Detection, Detections, Spans
 from polyglot_id.weights import _pinning
 
-_OWN_OPTIONS = ("languages", "priors", "min_confidence", "threads")
+_OWN_OPTIONS = ("languages", "priors", "min_confidence", "threads", "codes")
 _KEPT_HINTS = 1024
 # Each list of languages has a bound model and hints of its own.
 _KEPT_LIMITS, _KEPT_HINTS_PER_LIMIT = 32, 64
@@ -48,6 +51,8 @@ class Detector:
         priors: For each language, a number that multiplies its prior odds.
         min_confidence: Below this, the answer is `und`.
         threads: How many threads work on a batch.
+        codes: The form of its answers: `bcp47` (`de`, the default), `iso639-3` (`deu`), `marc`
+            (`ger`), `flores` (`deu_Latn`) or `langdetect` (`no`, `zh-cn`).
         **options: The backend's own options, such as `model=`.
     """
 
@@ -73,6 +78,7 @@ class Detector:
         priors: Mapping[str, float] | None = None,
         min_confidence: float = 0.0,
         threads: int = 1,
+        codes: str | None = None,
         **options: Any,
     ) -> None:
         if not isinstance(backend, str | None):
@@ -96,7 +102,7 @@ class Detector:
                 "threads": threads,
                 "options": options,
             }
-            self._build(find_entry(backend), recipe, {})
+            self._build(find_entry(backend), _with_codes(recipe, codes), {})
 
     def _build(self, entry: Entry, recipe: dict[str, Any], expected: dict[str, str]) -> None:
         with _pinning(recipe["options"].get("model"), expected) as pins:
@@ -121,7 +127,8 @@ class Detector:
         self._pins = pins
         self._languages = tuple(sorted(policy.allowed or backend.languages))
         self._min_confidence: float = recipe["min_confidence"]
-        self._selector = backend.bind(policy, recipe["backend"])
+        policy = replace(policy, codes=recipe.get("codes"))
+        self._selector = with_codes(backend.bind(policy, recipe["backend"]), policy.codes)
         self._select_one: Callable[[str], Detection] = self._selector.select_one
         self._hinting = Hinting(self._selector, self._languages, kept_hints)
         self._hinted = self._hinting.select_ones
@@ -138,8 +145,15 @@ class Detector:
 
     @property
     def languages(self) -> tuple[str, ...]:
-        """The codes that it can answer with, besides `und`."""
+        """The codes that it can answer with, besides `und`, in the form that `codes=` names."""
+        if codes := self.codes:
+            return tuple(sorted({code for x in self._languages for code in codes_in(codes, x)}))
         return self._languages
+
+    @property
+    def codes(self) -> str | None:
+        """The form of its answers, or None for BCP 47."""
+        return self._recipe.get("codes")
 
     @property
     def min_confidence(self) -> float:
@@ -163,6 +177,16 @@ class Detector:
             setattr(other, slot, getattr(self, slot))
         other._limited = {}  # they have this detector's threads
         other._recipe = self._recipe | {"threads": whole_number("threads", threads)}
+        return other
+
+    def with_codes(self, codes: str | None) -> Detector:
+        """The same loaded detector, with its answers in another form. None is BCP 47."""
+        if checked_codes(codes) == self.codes:
+            return self
+        recipe = _with_codes(self._recipe, codes)
+        policy = Policy(recipe["languages"] and frozenset(self._languages), recipe["priors"])
+        other = Detector.__new__(Detector)
+        other._bind(self._entry, self._backend, policy, recipe, self._pins, _KEPT_HINTS)
         return other
 
     def detect(
@@ -334,6 +358,12 @@ class Detector:
 
     def __repr__(self) -> str:
         return f"<Detector {self.backend!r}, {len(self._languages)} languages>"
+
+
+def _with_codes(recipe: dict[str, Any], codes: str | None) -> dict[str, Any]:
+    """The usual codes leave no mark, for `label` knows its finished outputs by the recipe."""
+    others = {key: value for key, value in recipe.items() if key != "codes"}
+    return others | {"codes": codes} if checked_codes(codes) else others
 
 
 def _canonical(value: Any) -> Any:

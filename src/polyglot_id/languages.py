@@ -126,7 +126,9 @@ def _well_known_spellings() -> list[str]:
 
 
 def language_name(code: str) -> str:
-    """The English name of a language, or the code itself if it has none."""
+    """The English name of a language in any spelling, or the code itself if it has none."""
+    if code not in _lines() and (tag := find_tag(code)):
+        code = tag.language
     return _row(code).name
 
 
@@ -143,9 +145,17 @@ def answering_codes(code: str, known: Collection[str]) -> list[str]:
     """
     return (
         [covered for covered in covered_codes(code) if covered in known]
-        or [other for other in known if other == _row(code).wider]
-        or [other for other in known if _row(other).wider == code]
+        or [wider for wider in _items(_row(code).wider) if wider in known]
+        or [other for other in _narrower_codes().get(code, ()) if other in known]
     )
+
+
+@cache
+def _narrower_codes() -> dict[str, list[str]]:
+    narrower: dict[str, list[str]] = {}
+    for row in (_row(code) for code, line in _lines().items() if line.count("\t") > 1):
+        narrower.setdefault(row.wider, []).append(row.code)
+    return narrower
 
 
 @lru_cache(maxsize=4096)

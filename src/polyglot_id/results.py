@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from polyglot_id._core.codes import code_in, native_name
 from polyglot_id.errors import needs_extra
 from polyglot_id.languages import UNDETERMINED, is_spelling_of, language_name
 
@@ -21,11 +22,29 @@ if TYPE_CHECKING:
 
 
 class Label(NamedTuple):
-    """One answer that a backend can give: a language, its script and the backend's name."""
+    """One answer that a backend can give: a language, its script and the backend's name.
+
+    Attributes:
+        language: Always in our own spelling.
+        codes: The form that the user asked for, if any. `coded` sets it.
+        spelling: The language in that form.
+    """
 
     language: str
     script: str | None = None
     backend: str | None = None
+    codes: str | None = None
+    spelling: str | None = None
+
+    @property
+    def code(self) -> str:
+        """The language as the user sees it."""
+        return self.spelling or self.language
+
+    def coded(self, codes: str | None) -> Label:
+        """The same answer, in the form `codes`."""
+        language, script, backend, *_ = self
+        return Label(language, script, backend, codes, codes and code_in(codes, language, script))
 
 
 NO_LANGUAGE = Label(UNDETERMINED)
@@ -50,15 +69,15 @@ class Detection(str):
     _label: Label
 
     def __new__(cls, label: Label, confidence: float) -> Self:
-        self = _new_string(cls, label[0])
+        self = _new_string(cls, label[4] or label[0])
         self._label = label
         self._confidence = confidence
         return self
 
     @property
     def language(self) -> str:
-        """A BCP 47 language subtag, or `und` for no language."""
-        return self._label.language
+        """A BCP 47 language subtag, or the form that `codes=` names. `und` for no language."""
+        return self._label[4] or self._label[0]
 
     @property
     def script(self) -> str | None:
@@ -69,6 +88,11 @@ class Detection(str):
     def name(self) -> str:
         """The language's English name."""
         return language_name(self._label.language)
+
+    @property
+    def native_name(self) -> str:
+        """The language's name for itself, or its English name if we don't know that."""
+        return native_name(self._label.language)
 
     @property
     def confidence(self) -> float:
@@ -87,11 +111,11 @@ class Detection(str):
     def __eq__(self, other: object) -> bool:
         if type(other) is not str:
             if isinstance(other, Detection):
-                return self._label[0] == other._label[0]
+                return str.__eq__(self, other) or self._label[:2] == other._label[:2]
             if not isinstance(other, str):
                 return NotImplemented
         label = self._label
-        return other == label[0] or is_spelling_of(other, label[0], label[1])
+        return other == label[0] or other == label[4] or is_spelling_of(other, label[0], label[1])
 
     def __ne__(self, other: object) -> bool:  # or it would be str's
         equal = self.__eq__(other)
@@ -178,12 +202,16 @@ class Detections(Sequence[Detection]):
     def _make_column(self, field: str) -> list[str]:
         if 4 * len(self) < len(self.labels):  # quicker than going through the labels
             labels = (*self.labels, NO_LANGUAGE)
+            field = "code" if field == "language" else field
             return [getattr(labels[index], field) for index in self.indices.tolist()]
         column: list[str] = np.array(self._choices(field), object).take(self.indices).tolist()
         return column
 
     def _choices(self, field: str) -> list[str | None]:
-        return list(map(itemgetter(Label._fields.index(field)), (*self.labels, NO_LANGUAGE)))
+        labels = (*self.labels, NO_LANGUAGE)
+        if field == "language":
+            return [label[4] or label[0] for label in labels]
+        return list(map(itemgetter(Label._fields.index(field)), labels))
 
     def _positions(self) -> NDArray[np.int32]:
         """Each row's place in `_choices`."""
@@ -263,7 +291,8 @@ class Detections(Sequence[Detection]):
         labels = (*self.labels, NO_LANGUAGE)
         for index, confidence in zip(self.indices.tolist(), self.confidences.tolist(), strict=True):
             label = labels[index]
-            found = _new_string(Detection, label[0])  # calling the class takes twice as long
+            # Calling the class takes twice as long.
+            found = _new_string(Detection, label[4] or label[0])
             found._label = label
             found._confidence = confidence
             yield found
@@ -291,6 +320,11 @@ class Span(NamedTuple):
     def name(self) -> str:
         """The language's English name."""
         return language_name(self.language)
+
+    @property
+    def native_name(self) -> str:
+        """The language's name for itself, or its English name if we don't know that."""
+        return native_name(self.language)
 
 
 class Spans(list[Span]):

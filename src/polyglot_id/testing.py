@@ -17,6 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 from typing import Any, ClassVar, TypeVar
 
+from polyglot_id._core.codes import code_in
 from polyglot_id.detector import Detector
 from polyglot_id.errors import needs_extra
 from polyglot_id.languages import UNDETERMINED, Tag, find_tag
@@ -142,6 +143,19 @@ class BackendContract:
             assert confidences == sorted(confidences, reverse=True), ranked
             assert sum(confidences) <= 1 + self.tolerance, ranked
             self._check_same(ranked[:1], [detector.detect(text)])
+
+    def test_hints(self, detector: Detector, known: dict[str, str]) -> None:
+        texts, others = list(known.values()), [*list(known)[1:], next(iter(known))]
+        found = detector.detect_batch(texts, hint=others)
+        _check(found.languages, list(known))
+        pairs = zip(texts, others, strict=True)
+        self._check_same(found, [detector.detect(text, hint=hint) for text, hint in pairs])
+
+    def test_codes(self, detector: Detector, known: dict[str, str]) -> None:
+        coded, (code, text) = detector.with_codes("flores"), next(iter(known.items()))
+        expected = code_in("flores", code, detector.detect(text).script)
+        answers = coded.detect(text), coded.rank(text)[0], *coded.detect_batch([text])
+        _check({*map(str, answers), coded.detect_spans(text)[0].language}, {expected})
 
     def test_spans(self, detector: Detector, known: dict[str, str]) -> None:
         (code, text), *_ = known.items()

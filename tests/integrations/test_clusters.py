@@ -84,9 +84,11 @@ class TestDask:
         from polyglot_id.integrations.dask import detect_language
 
         series = pd.Series(texts, index=range(5, 5 + len(texts)))
-        found = detect_language(dd.from_pandas(series, npartitions=5))
+        detector = Detector(codes="flores")
+        found = detect_language(dd.from_pandas(series, npartitions=5), detector)
         assert found.known_divisions
-        expected = detect_batch(series).to_pandas()
+        expected = detector.detect_batch(series).to_pandas()
+        assert "rus_Cyrl" in set(expected["language"])
         pd.testing.assert_frame_equal(found.compute(), expected)
         assert found.dtypes.equals(expected.dtypes)
 
@@ -175,6 +177,8 @@ class TestSpark:
 
         expected = detect_batch(texts).to_arrow().to_pylist()
         assert self.answers(frame, detect_language("text")) == expected
+        coded = self.answers(frame, detect_language("text", Detector(codes="iso639-3")))
+        assert coded[-1] == expected[-1] | {"language": "rus"}
 
     def test_a_backend_of_the_driver(self, frame, texts, driver_only):
         from polyglot_id.integrations.spark import detect_language

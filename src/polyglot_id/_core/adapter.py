@@ -197,5 +197,5 @@ def _as_written(cleaned: str, script: str | None, original: str) -> str:
 
 def _with_script(label: Label, script: str | None) -> Label:
     """Give an answer its text's script, unless the backend named one."""
-    language, named, backend = label
+    language, named, backend, *_ = label
     return Label(language, written_script(language, named or script), backend)

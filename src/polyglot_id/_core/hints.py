@@ -18,7 +18,7 @@ MOST_ENTRIES = 24
 _FULL_ODDS = 60.0
 _ENTRY = re.compile("[^,:]+")  # POSIX's LANGUAGE separates locales with colons
 _QUALITY = re.compile(r";\s*q\s*=\s*([0-9]*\.?[0-9]+)", re.IGNORECASE)
-_HAN_FORMS = ("Hans", "Hant")
+HAN_FORMS = ("Hans", "Hant")
 
 
 class Hint(NamedTuple):
@@ -93,4 +93,4 @@ def _chinese(locales: list[str]) -> str | None:
     tags = list(filter(None, map(find_tag, locales)))
     regions = (re.sub("^[A-Za-z]+", "zh", locale) for locale in locales if find_tag(locale))
     tags += filter(None, map(find_tag, regions))
-    return next((tag.script for tag in tags if tag.script in _HAN_FORMS), None)
+    return next((tag.script for tag in tags if tag.script in HAN_FORMS), None)

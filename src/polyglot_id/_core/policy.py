@@ -27,10 +27,14 @@ EXCLUDED_ODDS = 0.01
 
 @dataclass(frozen=True)
 class Policy:
-    """Which languages may be the answer (None for all), and what multiplies their odds."""
+    """Which languages may be the answer (None for all), and what multiplies their odds.
+
+    `codes` is the form of the answers. Only a selector that `writes_codes` has to read it.
+    """
 
     allowed: frozenset[str] | None = None
     priors: Mapping[str, float] = field(default_factory=dict)
+    codes: str | None = None
 
     @classmethod
     def parse(

@@ -60,6 +60,6 @@ def _settle_chinese(batch: Batch, found: Detections, forms: list[str | None], k:
         if han_script(clean_one(texts[place // k])[0] + _ONLY_IN[form]) == form:
             if index not in added:
                 added[index] = len(labels)
-                labels.append(labels[index]._replace(script=form))
+                labels.append(labels[index]._replace(script=form).coded(labels[index].codes))
             found.indices[place] = added[index]
     return Detections(labels, found.indices, found.confidences) if added else found

@@ -35,7 +35,8 @@ class Ensemble(ArrayBackend):
                 f"not {backends!r}."
             )
         self.members = [
-            member if isinstance(member, Detector) else Detector(member) for member in backends
+            member.with_codes(None) if isinstance(member, Detector) else Detector(member)
+            for member in backends
         ]
         # A detector carries its backend to a worker process; a name registered here would not.
         self.pinned_options: dict[str, object] = {"backends": self.members}

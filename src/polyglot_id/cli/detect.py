@@ -19,7 +19,7 @@ from polyglot_id.cli.lines import line_batches
 from polyglot_id.cli.options import detector_options
 from polyglot_id.detector import Detector
 from polyglot_id.languages import language_name
-from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Span
+from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Label, Span
 
 
 def _known_encoding(_: click.Context, __: click.Parameter, encoding: str) -> str:
@@ -84,13 +84,17 @@ def command(
 
 
 @cache
-def _opening(language: str, script: str | None, style: str) -> str:
+def _opening(language: str, script: str | None, name: str, style: str) -> str:
     """An answer up to its confidence."""
-    name = language_name(language)
     if style == "jsonl":
         fields = json.dumps({"language": language, "script": script, "name": name})
         return f'{fields[:-1]}, "confidence": '
     return f"{language}\t{script or ''}\t{name}\t" if style == "tsv" else f"{language} {name} "
+
+
+@cache
+def _label_opening(label: Label, style: str) -> str:
+    return _opening(label.code, label.script, language_name(label.language), style)
 
 
 @cache
@@ -102,7 +106,7 @@ def _closings(style: str) -> NDArray[np.object_]:
 
 def _lines(found: Detections, style: str) -> str:
     """A line for each text. Joining ready-made parts is quicker than formatting each."""
-    openings = [_opening(*label[:2], style) for label in (*found.labels, NO_LANGUAGE)]
+    openings = [_label_opening(label, style) for label in (*found.labels, NO_LANGUAGE)]
     closings, parts = _closings(style), np.full((len(found), 3), "\n", object)
     parts[:, 0] = np.array(openings, object)[found.indices]
     parts[:, 1] = closings[np.rint(found.confidences * (len(closings) - 1)).astype(np.intp)]
@@ -126,7 +130,7 @@ def _several(
 def _show(part: Detection | Span, style: str) -> str:
     closings = _closings(style)
     closing = closings[round(part.confidence * (len(closings) - 1))]
-    line = f"{_opening(part.language, part.script, style)}{closing}"
+    line = f"{_opening(part.language, part.script, part.name, style)}{closing}"
     if isinstance(part, Detection):
         return line
     if style == "jsonl":

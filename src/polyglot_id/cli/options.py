@@ -12,6 +12,7 @@ from typing import Any
 
 import click
 
+from polyglot_id._core.codes import CODES
 from polyglot_id.detector import Detector
 
 # These may look like numbers: the tag 1.10 is not 1.1, nor is the commit 12e3456 infinity.
@@ -64,6 +65,11 @@ def detector_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option(
         "--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Below it, answer und."
     )
+    @click.option(
+        "--codes",
+        type=click.Choice(CODES, case_sensitive=False),
+        help="The form of the answers. Default: bcp47.",
+    )
     @click.option("--option", multiple=True, metavar="KEY=VALUE", help="An option of the backend.")
     @functools.wraps(command)
     def with_detector(
@@ -72,11 +78,12 @@ def detector_options(command: Callable[..., None]) -> Callable[..., None]:
         languages: tuple[str, ...],
         prior: tuple[str, ...],
         min_confidence: float,
+        codes: str | None,
         option: tuple[str, ...],
         **others: Any,
     ) -> None:
         options = key_values(option)
-        for name in options.keys() & {"backend", "languages", "priors", "min_confidence"}:
+        for name in options.keys() & {"backend", "languages", "priors", "min_confidence", "codes"}:
             raise click.UsageError(
                 f"{name} is no option of a backend. See --help for its own flag."
             )
@@ -89,6 +96,7 @@ def detector_options(command: Callable[..., None]) -> Callable[..., None]:
                     languages=comma_separated(languages) if languages else None,
                     priors=key_values(comma_separated(prior)),
                     min_confidence=min_confidence,
+                    codes=codes,
                     **options,
                 )
         except (TypeError, ValueError) as error:

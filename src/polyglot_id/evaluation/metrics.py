@@ -95,6 +95,9 @@ def score(
             f"Scoring needs a label and an answer for each text, and at least one language: "
             f"got {len(texts)} texts, {len(labels)} labels and {len(found)} answers."
         )
+    if any(label.codes for label in found.labels):
+        found = Detections([x.coded(None) for x in found.labels], found.indices, found.confidences)
+        known = set(gold_codes(list(known)))
     texts, labels, given = (
         np.array(column, object)[rows].tolist() for column in (texts, labels, found.languages)
     )

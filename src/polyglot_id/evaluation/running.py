@@ -127,7 +127,7 @@ def _noting_failure(study: Study, name: str) -> Iterator[None]:
 def _build(candidate: Candidate) -> Detector:
     if isinstance(candidate, str):
         return Detector(candidate)
-    return candidate if isinstance(candidate, Detector) else candidate()
+    return (candidate if isinstance(candidate, Detector) else candidate()).with_codes(None)
 
 
 def _run_backend(

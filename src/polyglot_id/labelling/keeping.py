@@ -22,7 +22,7 @@ def checked_keep(keep: Collection[str], detector: Detector) -> tuple[str, ...]:
     """
     if isinstance(keep, str) or not len(keep):
         raise TypeError(f"keep= takes a list of languages, such as ['fr'], not {keep!r}.")
-    known = {*detector.languages, UNDETERMINED}
+    known = {*detector.with_codes(None).languages, UNDETERMINED}
     wanted = {
         code if Detection(Label(code, _UNCODED_SCRIPT), 1.0) == spelling else spelling
         for spelling in keep

@@ -116,7 +116,7 @@ def weigh_list(detector: Detector, records: Sequence[Record]) -> list[Detection]
             wide = not abstract.isascii() and _in_other_script(
                 len(abstract.encode()), len(abstract)
             )
-            if _is_open(found[row].confidence, wide and found[row].language == _ENGLISH):
+            if _is_open(found[row].confidence, wide and found[row] == _ENGLISH):
                 other_script[row] = wide
     if other_script:
         texts = [records[row][field] for field in range(len(FIELDS)) for row in other_script]

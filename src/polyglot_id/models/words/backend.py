@@ -66,10 +66,12 @@ class Polyglot(ArrayBackend):
 
 
 class KernelSelector(Selector):
+    writes_codes = True
+
     def __init__(self, binding: Binding) -> None:
         self._binding = binding
         self._model = binding.address
-        self._answers = (*binding.labels, NO_LANGUAGE)
+        self._answers = [(x.code, x.script) for x in (*binding.labels, NO_LANGUAGE)]
         self._classify_one = library.classify_one
 
     def select(self, batch: Batch, k: int) -> Detections:
@@ -93,6 +95,6 @@ class KernelSelector(Selector):
     def _block_spans(self, offset: int, block: str) -> list[Span]:
         spans: list[Span] = []
         for start, end, label, sure in _spans_in(library.find_spans(self._model, block, offset)):
-            language, script, _ = self._answers[label]
+            language, script = self._answers[label]
             spans.append(_new(Span, (start, end, language, script, sure)))
         return spans

@@ -61,7 +61,7 @@ class Binding:
         self._bind_results(bound["maker"])
 
     def _bind_results(self, maker: Any) -> None:
-        objects = [((label.language,), label) for label in (NO_LANGUAGE, *self.labels)]
+        objects = [((label.code,), label) for label in (NO_LANGUAGE, *self.labels)]
         recipes = np.array([tuple(map(id, pair)) for pair in objects], dtype_of(DetectionRecipe))
         self._kept += [objects, recipes]
         maker["new_string"], maker["detection_type"] = _slot_of(str, _NEW_SLOT), id(Detection)
@@ -88,7 +88,7 @@ class Binding:
         tags = list(zip(languages, scripts, strict=True))
         named = [tag for tag in dict.fromkeys(tags) if tag[0] != UNDETERMINED]
         index = {tag: number for number, tag in enumerate(named, len(self.labels))}
-        self.labels += [Label(*tag, backend) for tag in named]
+        self.labels += [Label(*tag, backend).coded(policy.codes) for tag in named]
         columns["label"] = labels = [index.get(tag, NO_LABEL) for tag in tags]
         columns["simplified"] = [
             index.get((language, "Hans"), label) if form == "Hant" else label

@@ -151,7 +151,7 @@ def _entries(material: Material) -> tuple[_Entry, _Entry]:
         counted = [count_source(name, lines, script) for name, lines in part.sentences.items()]
         if sources := [source for source in lists + counted if len(source.words)]:
             return mix_sources(sources)
-        language, script_name, _ = material.label
+        language, script_name, *_ = material.label
         raise DataError(f"The text of {language} has no words in the script {script_name}.")
 
     kept, held = hold_back(material)
