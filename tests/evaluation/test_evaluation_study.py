@@ -220,7 +220,9 @@ def test_command_on_records_then_simulate(run, tmp_path):
         "w/Greedy": 2,
     }
     page = (tmp_path / "out/report.html").read_text("utf-8")
-    assert re.findall(r'(?:src|href)="(.{10})', page) == ["data:image"] * 6
+    assert re.findall(r'(?:src|href)="(.{10})', page) == ["data:image"] * 5
+    assert "<strong>Use eszett/T. It is right on 100.0%" in page
+    assert "OpenAlex" not in page and "β" not in page
 
     result = run("simulate out/study.json --gamma 0 --beta 1,2 --draws 2000 --json s.json")
     assert "Use eszett/T. It scores highest at every β and γ." in result.stdout

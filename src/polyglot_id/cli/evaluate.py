@@ -75,7 +75,7 @@ def command(
     If a backend fails, the others' results are kept and the exit status is 1.
     """
     # Importing the report finds a missing extra now, rather than after the work.
-    from polyglot_id.evaluation import evaluate, simulate
+    from polyglot_id.evaluation import evaluate
     from polyglot_id.evaluation.report import page  # noqa: F401
 
     check_outputs([json_path, html_path], [data])
@@ -91,7 +91,7 @@ def command(
     )
     click.echo(str(study))
     if html_path and study.procedures:
-        study.save_html(html_path, simulate(study) if len(study.procedures) > 1 else None)
+        study.save_html(html_path)
     if study.failures:
         raise click.ClickException(f"These did not finish: {', '.join(study.failures)}.")
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from polyglot_id.errors import DataError, unknown_name
 from polyglot_id.evaluation.metrics import credited
+from polyglot_id.evaluation.report.advice import advise
 from polyglot_id.evaluation.report.summaries import study_text
 from polyglot_id.evaluation.saving import write_text
 from polyglot_id.evaluation.scores import Scores
@@ -68,6 +69,11 @@ class Study:
             if procedure.name.lower() == name.lower():
                 return procedure
         raise unknown_name("procedure", name, [each.name for each in self.procedures])
+
+    @property
+    def recommendation(self) -> str:
+        """Which procedure to use and why, in a few plain sentences."""
+        return advise(self)
 
     def speed(self, procedure: Procedure) -> float:
         """The fastest procedure's time over this one's, so 1 is the fastest."""

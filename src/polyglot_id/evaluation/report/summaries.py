@@ -103,6 +103,7 @@ def study_text(study: Study) -> str:
     parts = []
     if best := study.best_of_each_backend():
         parts += [
+            study.recommendation,
             overall_grid(study, study.ranked()).text(),
             "FPR: false-positive rate. ECE: calibration error. Speed: 1 is the fastest.",
             "Precision, recall and F1, in percent:\n" + language_grid(best).text(),
