@@ -41,6 +41,13 @@ def cld3(model):
     return [lambda texts: [find(text).language for text in texts]]
 
 
+def eldc(model):
+    from eldc import detect, init
+
+    init()
+    return [lambda texts: list(map(detect, texts))]
+
+
 def fasttext(model):
     from fasttext import load_model
 
@@ -106,6 +113,7 @@ def transformers(model):
 LIBRARIES = {
     cld2: 8192,
     cld3: 4096,
+    eldc: 8192,
     fasttext: 8192,
     fastspell: 4096,
     langid: 512,

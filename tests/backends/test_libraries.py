@@ -1,4 +1,4 @@
-"""CLD2, CLD3, langid, langdetect and Lingua, on the real libraries."""
+"""CLD2, CLD3, ELD-C, langid, langdetect and Lingua, on the real libraries."""
 
 import multiprocessing
 import sys
@@ -12,7 +12,7 @@ from polyglot_id import Detector
 from polyglot_id._core.registry import find_entry
 from polyglot_id.testing import SAMPLES, BackendContract
 
-LIBRARIES = ["cld2", "cld3", "langid", "langdetect", "lingua"]
+LIBRARIES = ["cld2", "cld3", "eldc", "langid", "langdetect", "lingua"]
 
 
 def needs(name):
@@ -61,6 +61,36 @@ class TestCLD3(BackendContract):
 
     def test_it_reads_past_the_first_ten_thousand_bytes(self, detector):
         assert detector.detect(f"{SAMPLES['ja']} " * 100 + f"{SAMPLES['ru']} " * 150) == "ru"
+
+
+@needs("eldc")
+class TestELDC(BackendContract):
+    backend = "eldc"
+
+    def test_it_answers_as_the_library_does(self, detector):
+        import eldc
+
+        words = [word for text in SAMPLES.values() for word in text.split()]
+        theirs = [eldc.detect(word).replace("no", "nb") for word in words]
+        assert detector.detect_batch(words).languages == theirs
+        assert [detector.rank(word)[0].language for word in words] == theirs
+
+    def test_the_modules_settings_do_not_reach_it(self):
+        import eldc
+
+        eldc.set_languages(["fr"])
+        eldc.set_scheme("iso639-2t")
+        try:
+            assert self.make().detect(SAMPLES["de"]).language == "de"
+        finally:
+            eldc.set_languages([])
+            eldc.set_scheme("iso639-1")
+
+    def test_it_reads_past_the_first_thousand_bytes(self, detector):
+        assert detector.detect(f"{SAMPLES['en']} " * 15 + f"{SAMPLES['fr']} " * 100) == "fr"
+
+    def test_its_kurdish_is_sorani(self, detector):
+        assert detector.detect("من دەمەوێت بڕۆم بۆ ماڵەوە و لەگەڵ هاوڕێکانم قسە بکەم") == "ckb"
 
 
 @needs("langid")
@@ -140,7 +170,7 @@ def test_all_spell_a_language_alike(name, text, code, script):
     assert (found.language, found.script) == (code, script)
 
 
-@each(["langid", "langdetect", "lingua"])
+@each(["eldc", "langid", "langdetect", "lingua"])
 def test_limits_give_the_nearest_allowed_language(name):
     assert Detector(name, languages=["nl", "th"]).detect(SAMPLES["de"]) == "nl"
 

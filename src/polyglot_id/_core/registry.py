@@ -78,6 +78,7 @@ _BUILT_IN = {
     ),
     "cld2": _wrapped("cld2", "CLD2", "Google's CLD2", "pycld2"),
     "cld3": _wrapped("cld3", "CLD3", "Google's CLD3", "gcld3"),
+    "eldc": _wrapped("eldc", "ELDC", "ELD-C, the Efficient Language Detector", "eldc"),
     "fasttext": _wrapped(
         "fasttext", "FastText", "fastText: lid.176 (a 131 MB download) or model=", "fasttext_pybind"
     ),
