@@ -31,6 +31,7 @@ nav:
       - confidence.md
       - what-is-read.md
       - migrating.md
+      - recipes.md
   - Large data:
       - files.md
       - dataframes-and-clusters.md
