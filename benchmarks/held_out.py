@@ -20,7 +20,7 @@ from polyglot_id.models.words.train.corpus import read_corpus
 from polyglot_id.models.words.train.mashing import mashing
 from polyglot_id.tables import read_table
 
-SOCIAL_SOURCES = {"brighter", "told_br", "germeval2018", "lv_tweets", "indonlu"}
+SOCIAL_SOURCES = {"told_br", "germeval2018", "lv_tweets", "indonlu"}
 # The corpus has no posts in Catalan, Galician or Basque, so their everyday sentences stand in.
 IBERIAN, EVERYDAY_SOURCE = {"es", "pt", "ca", "gl", "eu"}, "tatoeba"
 WORDS = 8

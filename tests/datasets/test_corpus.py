@@ -1,3 +1,4 @@
+import json
 import lzma
 from contextlib import suppress
 
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polyglot_id.datasets import read_labelled
+from polyglot_id.datasets.corpus import read_credits
 from polyglot_id.errors import DataError
 from polyglot_id.models.words.train.corpus import read_corpus
 
@@ -72,3 +74,9 @@ def test_a_corpus_says_which_of_its_files_share_a_language(tmp_path):
     assert [material.label.language for material in read_corpus(tmp_path)] == expected
     assert [tag.language for tag in read_labelled(tmp_path).tags()] == expected
     assert read_labelled(tmp_path, languages=["apc"]).labels == ["ar_Arab"] * 2
+
+
+def test_each_source_of_a_group_has_its_own_credit(tmp_path):
+    web, chat = {"licence": "CC0", "also": {"credit": "B"}}, {"licence": "MIT", "credit": "A"}
+    (tmp_path / "sources.json").write_text(json.dumps({"web": web, "mixed": {"de-en": chat}}))
+    assert read_credits(corpus(tmp_path, b"")) == {"web": web, "mixed/de-en": chat}

@@ -67,7 +67,13 @@ def read_credits(folder: Path) -> dict[str, dict[str, str]]:
     if not (has_sentences(folder) and path.exists()):
         return {}
     try:
-        return {name: dict(source) for name, source in json.loads(path.read_bytes()).items()}
+        credits: dict[str, dict[str, str]] = {}
+        for name, source in json.loads(path.read_bytes()).items():
+            if source and all(isinstance(part, dict) for part in source.values()):  # a group
+                credits |= {f"{name}/{key}": part for key, part in source.items()}
+            else:
+                credits[name] = dict(source)
+        return credits
     except (ValueError, TypeError, AttributeError) as error:
         raise DataError(
             f'{path} must be JSON such as {{"web": {{"licence": "...", "credit": "..."}}}}: {error}'
