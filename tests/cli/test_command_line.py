@@ -86,7 +86,7 @@ def test_lines_survive_any_chunking(texts, encoding):
 
 
 def test_an_endless_line_is_refused(monkeypatch):
-    monkeypatch.setattr(lines, "MAX_LINE_CHARACTERS", 100)
+    monkeypatch.setattr(lines, "MAX_LINE_BYTES", 100)
     with pytest.raises(DataError, match="Line 2"):
         list(lines.line_batches(Trickle(b"short\n" + b"a" * 200), "utf-8", "strict"))
 

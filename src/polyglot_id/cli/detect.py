@@ -15,6 +15,7 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
+from polyglot_id._core.inputs import Utf8Texts
 from polyglot_id.cli.lines import line_batches
 from polyglot_id.cli.options import detector_options
 from polyglot_id.detector import Detector
@@ -57,7 +58,7 @@ def command(
     """Tell the language of each TEXT or, without any, of each line of standard input."""
     if spans and top:
         raise click.UsageError("Pass --spans or --top, not both.")
-    batches: Iterable[list[str]] = [list(texts)]
+    batches: Iterable[list[str] | Utf8Texts] = [list(texts)]
     if texts in ((), ("-",)):
         errors = "ignore" if skip_invalid_bytes else "strict"
         batches = line_batches(cast(BufferedIOBase, sys.stdin.buffer), encoding, errors)

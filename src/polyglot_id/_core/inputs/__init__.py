@@ -14,7 +14,9 @@ from typing import Any
 
 import numpy as np
 
+from polyglot_id._native import library
 from polyglot_id._text.batch import BATCH_ROWS, Batch, StringBatch, Utf8
+from polyglot_id._text.limits import MAX_CHARACTERS
 
 _CONVERTED_ROWS = 1 << 16
 
@@ -36,6 +38,39 @@ class Utf8Batch(Batch):
 
     def utf8(self) -> Utf8:
         return self._utf8
+
+
+class Utf8Texts:
+    """Texts that `batches` takes without decoding them. They must be valid UTF-8."""
+
+    def __init__(self, utf8: Utf8) -> None:
+        self._utf8 = utf8
+
+    def __len__(self) -> int:
+        return len(self._utf8.starts)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(Utf8Batch(self._utf8).strings())
+
+    def batches(self, size: int) -> Iterator[Batch]:
+        data, starts, ends = self._utf8
+        for first in range(0, len(self), size):
+            rows = slice(first, first + size)
+            yield Utf8Batch(with_excerpts(Utf8(data, starts[rows], ends[rows])))
+
+
+def with_excerpts(texts: Utf8) -> Utf8:
+    data, starts, ends = texts
+    is_long = ends - starts > MAX_CHARACTERS  # a character takes one byte or more
+    if not is_long.any():
+        return texts
+    view = data.data
+    parts = [
+        library.excerpt_utf8(view[start:end], MAX_CHARACTERS) if long else view[start:end]
+        for start, end, long in zip(starts.tolist(), ends.tolist(), is_long.tolist(), strict=True)
+    ]
+    offsets = np.cumsum([0, *map(len, parts)], dtype=np.int64)
+    return Utf8(np.frombuffer(b"".join(parts), np.uint8), offsets[:-1], offsets[1:])
 
 
 def _is(value: object, library: str, *classes: str) -> bool:
@@ -75,6 +110,8 @@ def batches(texts: Iterable[object], size: int = BATCH_ROWS) -> Iterator[Batch]:
     if type(texts) is list:
         firsts = range(0, len(texts), size)
         return (_checked(texts[first : first + size], first) for first in firsts)
+    if isinstance(texts, Utf8Texts):
+        return texts.batches(size)
     _refuse_table(texts, "text")
     if isinstance(texts, str | bytes | bytearray | Mapping) or not isinstance(texts, Iterable):
         raise TypeError(

@@ -6,10 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from polyglot_id._core import arrays
-from polyglot_id._core.inputs import Utf8Batch
-from polyglot_id._native import library
+from polyglot_id._core.inputs import Utf8Batch, with_excerpts
 from polyglot_id._text.batch import Batch, Utf8
-from polyglot_id._text.limits import MAX_CHARACTERS
 
 
 def holds_strings(kind: pa.DataType) -> bool:
@@ -31,7 +29,7 @@ class ArrowBatch(Batch):
         return Utf8Batch(self.utf8()).strings()
 
     def utf8(self) -> Utf8:
-        return _with_excerpts(_locate(self._array))
+        return with_excerpts(_locate(self._array))
 
 
 def _locate(array: pa.Array) -> Utf8:
@@ -59,19 +57,5 @@ def _locate_entries(array: pa.DictionaryArray) -> Utf8:
         entries = pa.concat_arrays([entries.slice(code, 1) for code in used.tolist()])
     else:
         entries = entries.take(arrays.from_numpy(used))
-    data, starts, ends = _with_excerpts(_locate(entries))
+    data, starts, ends = with_excerpts(_locate(entries))
     return Utf8(data, starts[positions], ends[positions])
-
-
-def _with_excerpts(texts: Utf8) -> Utf8:
-    data, starts, ends = texts
-    is_long = ends - starts > MAX_CHARACTERS  # a character takes one byte or more
-    if not is_long.any():
-        return texts
-    view = data.data
-    parts = [
-        library.excerpt_utf8(view[start:end], MAX_CHARACTERS) if long else view[start:end]
-        for start, end, long in zip(starts.tolist(), ends.tolist(), is_long.tolist(), strict=True)
-    ]
-    offsets = np.cumsum([0, *map(len, parts)], dtype=np.int64)
-    return Utf8(np.frombuffer(b"".join(parts), np.uint8), offsets[:-1], offsets[1:])

@@ -1,0 +1,1 @@
+"""Kernels for reading and writing files."""
