@@ -34,6 +34,7 @@ nav:
       - recipes.md
   - Large data:
       - files.md
+      - web-corpora.md
       - dataframes-and-clusters.md
       - records.md
   - Other models:

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from web_fixtures import record
 
 from polyglot_id.testing import SAMPLES
 
@@ -34,6 +35,9 @@ def users_files(tmp_path):
             csv.writer(file).writerows([("text", "body", "language"), *table])
     for name in "messages.txt", "crawl/page.txt":
         write(name, (text for text, _ in rows))
+    write("site/index.html", [f"<p>{SAMPLES['fr']}</p>"])
+    wet = b"".join(record(text) for text, _ in rows)
+    (tmp_path / "crawl.warc.wet.gz").write_bytes(gzip.compress(wet))
     write("chat.tsv", (f"1\tuser\t{text}" for text, _ in rows))
     write("dumps/2024/posts.jsonl.gz", (json.dumps({"text": text}) for text, _ in rows))
     for name in "records.jsonl", "works.jsonl.gz":

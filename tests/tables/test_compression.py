@@ -14,10 +14,7 @@ from polyglot_id import DataError
 )
 def test_gzip_parts_may_be_padded_with_zeros(read, parts, step):
     packed = b"".join(gzip.compress(b"hello\n" * rows) + bytes(zeros) for rows, zeros in parts)
-    with (
-        mock.patch("polyglot_id.tables.compression._PACKED_BYTES", step),
-        mock.patch("polyglot_id.tables.lines.CHUNK_BYTES", 64),
-    ):
+    with mock.patch("polyglot_id.tables.streams.CHUNK_BYTES", step + 64):
         assert read("a.txt.gz", packed) == [{"text": "hello"}] * sum(rows for rows, _ in parts)
 
 

@@ -118,7 +118,7 @@ def test_what_the_csv_module_writes_is_read_back(read, rows, delimiter, quoting,
     rows = [[first, second, str(number)] for number, (first, second) in enumerate(rows)]
     content = io.StringIO()
     csv.writer(content, delimiter=delimiter, quoting=quoting).writerows([["text", "b", "c"], *rows])
-    with mock.patch("polyglot_id.tables.lines.CHUNK_BYTES", chunk_bytes):
+    with mock.patch("polyglot_id.tables.streams.CHUNK_BYTES", chunk_bytes):
         assert [list(row.values()) for row in read("a.csv", content.getvalue())] == rows
 
 
@@ -145,7 +145,7 @@ json_values = st.recursive(
 @seeded
 @given(values=st.lists(json_values, min_size=1, max_size=4))
 def test_json_values_are_unchanged(read, values):
-    with mock.patch("polyglot_id.tables.lines.CHUNK_BYTES", 16):
+    with mock.patch("polyglot_id.tables.streams.CHUNK_BYTES", 16):
         rows = read("a.jsonl", "".join(json.dumps({"v": value}) + "\n" for value in values))
     is_json = read_table(read.folder / "a.jsonl").field("v").metadata == JSON_TEXT
     for value, row in zip(values, rows, strict=True):
@@ -168,7 +168,7 @@ def test_json_as_python_writes_it(read):
     "line", ['{"text": "cut', "[1]", '{"a": 1} {"a": 2}', "[" * 100_000], ids=len
 )
 def test_a_bad_json_line_is_named(read, line):
-    with pytest.raises(DataError, match="line 3: the line is not a JSON object"):
+    with pytest.raises(DataError, match="line 3: the row is not a JSON object"):
         read("a.jsonl", f'{{"text": "a"}}\n\n{line}\n')
 
 
@@ -199,7 +199,7 @@ print(ascii(read_table("a.jsonl")["text"].to_pylist()))
 
 def test_a_json_document_is_told_from_json_lines(read):
     with pytest.raises(DataError, match="JSON document"):
-        read("a.json", '[{"text": "a"}]')
+        read("a.json", '{\n "data": [{"text": "a"}]\n}')
 
 
 def test_text_lines_stay_aligned(read):

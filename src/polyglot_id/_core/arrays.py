@@ -26,12 +26,16 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
     return np.frombuffer(array.buffers()[1], kind, array.offset + len(array))[array.offset :]
 
 
-def from_strings(strings: Sequence[str | None]) -> pa.Array:
-    encoded = [(string or "").encode() for string in strings]
+def from_utf8(encoded: Sequence[bytes], valid: pa.Buffer | None = None) -> pa.Array:
+    """Strings from bytes that are known to be UTF-8."""
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    valid = from_numpy(np.array([string is not None for string in strings], bool)).buffers()[1]
     buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+def from_strings(strings: Sequence[str | None]) -> pa.Array:
+    valid = from_numpy(np.array([string is not None for string in strings], bool)).buffers()[1]
+    return from_utf8([(string or "").encode() for string in strings], valid)
 
 
 label_strings = lru_cache(maxsize=64)(from_strings)

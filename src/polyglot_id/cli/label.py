@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import signal
 import sys
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from polyglot_id.cli.options import comma_separated, detector_options
+from polyglot_id._core.thresholds import Thresholds
+from polyglot_id.cli.options import comma_separated, detector_options, key_values
 from polyglot_id.cli.reading import reading_options
 from polyglot_id.detector import Detector
 from polyglot_id.languages import language_name
@@ -25,9 +27,17 @@ _MOST_NOTES = 10
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @click.option("-o", "--output", required=True, help="A file, a folder, or - for standard output.")
-@click.option("-c", "--column", help="The column of text. Default: text, sentence, content...")
+@click.option("-c", "--column", help="As in body or meta.text. Default: text, sentence...")
 @click.option("--keep", multiple=True, metavar="CODES", help="Write only these, as in en,zh-Hant.")
 @click.option("--split", is_flag=True, help="Write a folder for each language.")
+@click.option("--documents", is_flag=True, help="Write a row for each HTML, Markdown or text file.")
+@click.option("--text/--no-text", default=None, help="Of pages. Default: only from archives.")
+@click.option("--script", is_flag=True, help="Add the column language_script.")
+@click.option("--shares", is_flag=True, help="Add each language's share of the text.")
+@click.option(
+    "--threshold", multiple=True, metavar="CODE=MIN", help="A language's least confidence."
+)
+@click.option("--thresholds", type=click.File("rb"), help='A JSON file such as {"de": 0.9}.')
 @click.option("--output-format", metavar="FORMAT", help="Default: by suffix, or as the input.")
 @click.option("--output-column", metavar="NAME", help="The new column. Default: language.")
 @click.option("--overwrite-column", is_flag=True, help="Replace a column of that name.")
@@ -48,6 +58,9 @@ def command(
     output: str,
     column: str | None,
     keep: tuple[str, ...],
+    documents: bool,
+    threshold: tuple[str, ...],
+    thresholds: BinaryIO | None,
     records: bool,
     corpus: str | None,
     overwrite: bool,
@@ -62,8 +75,8 @@ def command(
     """Add the columns language and language_confidence to files.
 
     An INPUT is a file, a folder, a pattern, or - for standard input. Formats are text lines,
-    CSV, TSV, JSON Lines, Parquet and xlsx, with gzip or zstd. An output folder gets a file for
-    each input, and a second run skips the finished ones.
+    CSV, TSV, JSON, Parquet, xlsx, WARC and WET, with gzip or zstd. An HTML or Markdown file is one
+    row. An output folder gets a file for each input, and a second run skips the finished ones.
     """
     from polyglot_id.labelling import RecordLabeller, Settings, TextLabeller, label_files
     from polyglot_id.tables import find_format
@@ -75,7 +88,9 @@ def command(
         raise click.UsageError("--corpus and the columns of a record's fields need --records.")
     if keep and not comma_separated(keep):
         raise click.UsageError("--keep names no language.")
-    if inputs == ("-",) and not (reading.format or records):
+    reading = replace(reading, documents=documents)
+    settings["thresholds"] = _thresholds(thresholds, threshold, detector)
+    if inputs == ("-",) and not (reading.format or records or documents):
         written = find_format(output, settings["output_format"])
         if written and column:  # so it is a table, and likeliest of the output's kind
             reading = replace(reading, default_format=written.kind)
@@ -96,6 +111,24 @@ def command(
     )
     for line in _notes(summary, rejects) + ([] if quiet else _counts(summary)):
         click.echo(line, err=True)
+
+
+def _thresholds(
+    file: BinaryIO | None, pairs: tuple[str, ...], detector: Detector
+) -> dict[str, float]:
+    """The pairs overrule the file."""
+    try:
+        stored = dict(Thresholds(json.load(file) if file else {}, 0.0, detector))
+    except (TypeError, ValueError) as error:
+        raise click.BadParameter(
+            f'{str(error).rstrip(".")}. It holds JSON such as {{"de": 0.9}}.',
+            param_hint="--thresholds",
+        ) from error
+    try:
+        stored.update(Thresholds(key_values(comma_separated(pairs)), 0.0, detector))
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--threshold") from error
+    return stored
 
 
 def _notes(summary: Summary, rejects: str | None) -> list[str]:

@@ -17,7 +17,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option(
         "--input-format",
         metavar="FORMAT",
-        help="txt, csv, tsv, jsonl, parquet or xlsx; add .gz or .zst. Default: by suffix.",
+        help="txt, csv, tsv, jsonl, parquet, xlsx or warc; add .gz or .zst. Default: by suffix.",
     )
     @click.option("--encoding", default="utf-8", show_default=True, help="The input's encoding.")
     @click.option("--delimiter", metavar="CHARACTER", help="Default: as the file shows.")

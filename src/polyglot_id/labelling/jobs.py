@@ -22,6 +22,7 @@ class Job:
 
     `signature` stands for the settings and the state of the input. `earlier` are the files
     in which earlier runs left this job's rows, with the times of their last changes.
+    `documents` names each input if it is one row, and `root` is then the folder that has them.
     """
 
     inputs: tuple[Path, ...]
@@ -32,6 +33,8 @@ class Job:
     folder: Path | None = None
     signature: str = ""
     earlier: Mapping[Path, int] = field(default_factory=dict)
+    documents: tuple[str, ...] = ()
+    root: Path | None = None
 
     @property
     def key(self) -> str:
@@ -43,6 +46,8 @@ class Job:
 
     @property
     def source(self) -> str | None:
+        if self.root:
+            return str(self.root)
         return str(self.inputs[0].resolve()) if self.inputs[0].is_file() else None
 
     def target(self, language: str | None = None) -> Path:

@@ -17,7 +17,7 @@ _SECOND_NAME = "detected_language"
 def added_schema(names: Collection[str], settings: Settings) -> pa.Schema:
     """The columns to add to a table that has `names`. Databases ignore case, so this does."""
     taken = {fold(name): name for name in names}
-    suffixes = settings.labeller.suffixes
+    suffixes = settings.suffixes
     stem = settings.output_column or USUAL_NAME
     is_taken = any(fold(stem + suffix) in taken for suffix in suffixes)
     if is_taken and not (settings.output_column or settings.overwrite_column):

@@ -4,33 +4,32 @@ from __future__ import annotations
 
 import errno
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from polyglot_id._core import arrays
 from polyglot_id.errors import DataError, UnknownNameError
 from polyglot_id.integrations.shipping import Shipped
 from polyglot_id.labelling import rejects
+from polyglot_id.labelling.answers import Answers, answer
 from polyglot_id.labelling.jobs import Job
-from polyglot_id.labelling.keeping import kept_rows
-from polyglot_id.labelling.labellers import Labeller
 from polyglot_id.labelling.naming import USUAL_NAME, added_schema, check_unused
 from polyglot_id.labelling.outputs import Outputs
 from polyglot_id.labelling.settings import Settings, Summary
 from polyglot_id.labelling.staging import is_stream
-from polyglot_id.records import RecordDetections
 from polyglot_id.tables import Chunk, Table, open_table
 from polyglot_id.tables.columns import fold
-from polyglot_id.tables.opening import create_writer
-from polyglot_id.tables.table import CHUNK_BYTES
+from polyglot_id.tables.nested import NestedCheck
+from polyglot_id.tables.opening import create_writer, open_documents
+from polyglot_id.tables.pages import PageTable
+from polyglot_id.tables.table import CHUNK_BYTES, OnMalformed
 
 _MOST_WAITING_CHUNKS = 32
 _ROWS_FOR_A_PROCESS = 1024
@@ -55,19 +54,12 @@ def run_job(job: Job, settings: Settings, detector: Shipped, resources: Resource
             on_malformed = rejects.stop
             if job.rejects:
                 on_malformed = partial(rejects.set_aside, staging.open(job.rejects), summary)
-            for path in job.inputs:
-                needs_schema = job.format.kind != "jsonl"
-                with (
-                    open_table(
-                        path, settings.reading, on_malformed, needs_schema=needs_schema
-                    ) as table,
-                    _naming_the_file(table),
-                ):
-                    size = path.stat().st_size if path.is_file() else 0
+            for opening, size in _tables(job, settings, on_malformed):
+                with opening as table, _naming_the_file(table):
                     _TableRun(table, outputs, settings, detector, resources).run(size)
-                summary.files += 1
                 summary.blank += table.blank_rows
                 summary.notes += [f"{table.name}: {note}" for note in table.notes]
+            summary.files = len(job.inputs)
             outputs.finish(settings.split)
             job.commit(staging, summary)
     except OSError as error:
@@ -78,6 +70,20 @@ def run_job(job: Job, settings: Settings, detector: Shipped, resources: Resource
     return summary
 
 
+def _tables(
+    job: Job, settings: Settings, on_malformed: OnMalformed
+) -> Iterator[tuple[AbstractContextManager[Table], int]]:
+    """Each with the size of its files."""
+    if job.documents:
+        names = dict(zip(job.inputs, job.documents, strict=True))
+        yield nullcontext(open_documents(names, settings.reading, on_malformed)), job.size
+        return
+    needs_schema = job.format.kind != "jsonl"
+    for path in job.inputs:
+        size = path.stat().st_size if path.is_file() else 0
+        yield open_table(path, settings.reading, on_malformed, needs_schema=needs_schema), size
+
+
 @contextmanager
 def _naming_the_file(table: Table) -> Iterator[None]:
     try:
@@ -86,25 +92,6 @@ def _naming_the_file(table: Table) -> Iterator[None]:
         if table.name in str(error):
             raise
         raise type(error)(f"{table.name}: {error}") from error
-
-
-class _Answers(NamedTuple):
-    added: pa.RecordBatch
-    kept: NDArray[np.bool_]
-    damaged_fields: int
-
-
-def _answer(
-    labeller: Labeller,
-    detector: Shipped,
-    keep: Collection[str] | None,
-    schema: pa.Schema,
-    batch: pa.RecordBatch,
-) -> _Answers:
-    found = labeller.detect(batch, detector.load())
-    columns = [column.chunk(0) for column in found.to_arrow().drop_columns("script").columns]
-    damaged = found.damaged_fields if isinstance(found, RecordDetections) else 0
-    return _Answers(pa.record_batch(columns, schema=schema), kept_rows(found, keep), damaged)
 
 
 class _TableRun:
@@ -118,12 +105,16 @@ class _TableRun:
     ) -> None:
         self._table = table
         self._outputs = outputs
-        self._settings = settings
         self._detector = detector
         self._resources = resources
         self._labeller = settings.labeller
         if table.names:
             self._labeller = self._labeller.for_table(table, settings.reading.header)
+        self._settings = replace(settings, labeller=self._labeller)
+        if isinstance(table, PageTable):
+            table.writes_text = table.kind == "warc" if settings.text is None else settings.text
+        elif settings.text is False:
+            raise DataError("--no-text is for archives and documents. A table keeps its columns.")
         target = outputs.job.format
         names = table.names if target.kind == "jsonl" else table.schema.names
         self._added = added_schema(names, settings)
@@ -168,28 +159,33 @@ class _TableRun:
 
     def _read(self, size: int) -> Iterator[Chunk]:
         advance, reported = self._resources.advance or (lambda _: None), 0.0
+        nested = NestedCheck(self._labeller.nested)
         for chunk in self._table.chunks(self._labeller.needs if self._writer.copies_rows else None):
             check_unused(chunk.names, self._added, self._settings)
+            nested.add(chunk.batch)
             yield chunk
             unpacked = chunk.batch.get_total_buffer_size()
             done = self._table.share_read() * size if size else reported + unpacked
             advance(done - reported)
             reported = done
+        nested.finish()
         advance(max(size - reported, 0))
 
-    def _detect(self, batch: pa.RecordBatch) -> _Answers:
+    def _detect(self, batch: pa.RecordBatch) -> Answers:
         batch = batch.select(self._labeller.needs(batch.schema.names))
-        answer = partial(_answer, self._labeller, self._detector, self._settings.keep, self._added)
+        detect = partial(answer, self._settings, self._detector, self._added)
         if self._resources.processes is None or len(batch) <= _ROWS_FOR_A_PROCESS:
-            return answer(batch)
+            return detect(batch)
         # A slice would be pickled with all the rows around it.
         rows = np.array_split(np.arange(len(batch)), len(batch) // _ROWS_FOR_A_PROCESS + 1)
         parts = [Chunk(batch).take(part).batch for part in rows]
-        added, kept, damaged = zip(*self._resources.processes.map(answer, parts), strict=True)
-        return _Answers(pa.concat_batches(added), np.concatenate(kept), sum(damaged))
+        added, kept, damaged = zip(*self._resources.processes.map(detect, parts), strict=True)
+        return Answers(pa.concat_batches(added), np.concatenate(kept), sum(damaged))
 
     def _encode(self, chunk: Chunk) -> tuple[dict[str | None, Any], Summary]:
         added, kept, damaged = self._detect(chunk.batch)
+        if isinstance(self._table, PageTable):
+            chunk = Chunk(chunk.batch.select(self._table.schema.names))
         coded = added.column(0).dictionary_encode()
         languages, codes = coded.dictionary.to_pylist(), arrays.to_numpy(coded.indices)
         counts = Counter(dict(zip(languages, np.bincount(codes).tolist(), strict=True)))

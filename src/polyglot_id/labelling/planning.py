@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +16,16 @@ from polyglot_id.errors import DataError
 from polyglot_id.labelling.jobs import REJECTS_SUFFIX, Job
 from polyglot_id.labelling.receipts import STATE_FOLDER, Receipt, read_receipts
 from polyglot_id.labelling.rejects import gathered_mark
+from polyglot_id.labelling.searching import find_inputs
 from polyglot_id.labelling.settings import Settings
 from polyglot_id.labelling.staging import is_stream, real_path
-from polyglot_id.tables import Format, InputFile, find_files, find_format
+from polyglot_id.tables import Format, InputFile, find_format
 from polyglot_id.tables.formats import STANDARD_STREAM, parse_format, with_format
 from polyglot_id.tables.opening import input_format
 
 PathLike = str | os.PathLike[str]
+
+_WRITABLE = "Use .txt, .csv, .tsv, .jsonl, .parquet or .xlsx"
 
 
 def plan(
@@ -35,62 +38,67 @@ def plan(
     notes: list[str],
 ) -> list[Job]:
     """Files that are passed over are added to `notes`."""
-
-    def takes_unknown(path: Path) -> bool:
-        if settings.reading.format and not path.suffix:  # as Spark and `split` name their parts
-            return True
-        notes.append(f"{path}: passed over, as its suffix names no format")
-        return False
-
     target = Path(output)
     is_folder = _is_folder(output, settings, len(inputs) == 1 and _is_one_file(Path(inputs[0])))
-    sift = partial(_without_outputs, target if is_folder else None, notes)
-    files = find_files(inputs, sift, takes_unknown)
+    files = find_inputs(inputs, settings.reading, target if is_folder else None, notes)
     if not files:
         raise DataError("Name at least one input.")
+    named = find_format(target if not is_folder else "", settings.output_format)
+    if named and not named.is_writable:
+        raise DataError(f"Archives and documents can be read, but not written. {_WRITABLE}.")
+    documents = [f for f in files if input_format(f.path, settings.reading).kind == "document"]
     if is_folder:
         _check_apart(inputs, target)
-        description = f"{_described(detector)} {settings}"
+        description = f"{_described(detector)} {settings.description}"
+        by_root: defaultdict[Path, list[InputFile]] = defaultdict(list)
+        for file in documents:
+            by_root[file.root].append(file)
+        grouped = set(documents)
+        groups = [[file] for file in files if file not in grouped] + list(by_root.values())
         jobs = [
-            _folder_job(file, target.resolve(), settings, description, overwrite) for file in files
+            _folder_job(group, target.resolve(), settings, description, overwrite)
+            for group in groups
         ]
         if rejects:
             jobs = [replace(job, rejects=job.state_file(REJECTS_SUFFIX)) for job in jobs]
     else:
-        for file in files:
-            if partition := next((part for part in file.relative.parts[:-1] if "=" in part), None):
-                raise DataError(
-                    f"One file would lose the column that folders such as {partition} stand for. "
-                    "Name a folder as the output."
-                )
-        found = find_format(target, settings.output_format)
-        found = found or input_format(files[0].path, settings.reading)._replace(compression=None)
-        paths = tuple(file.path for file in files)
-        jobs = [Job(paths, real_path(target), found, overwrite, rejects and real_path(rejects))]
+        _check_joinable(files, documents)
+        found = named or _written_as(input_format(files[0].path, settings.reading))
+        found = found if named else found._replace(compression=None)
+        found = _allowing_arrays(found, settings.output_format or target.name)
+        paths, names = tuple(file.path for file in files), _names(documents)
+        rejected = rejects and real_path(rejects)
+        jobs = [Job(paths, real_path(target), found, overwrite, rejected, documents=names)]
     _check_collisions(jobs, rejects)
     return jobs
 
 
-def _without_outputs(
-    output_folder: Path | None, notes: list[str], found: list[InputFile]
-) -> list[InputFile]:
-    """Leave out what this run or an earlier one writes to a subfolder of an input."""
-    subfolders = dict.fromkeys(folder for file in found for folder in file.subfolders)
-    own = {sub for sub in subfolders if output_folder and sub.resolve() == output_folder.resolve()}
-    found = [file for file in found if own.isdisjoint(file.subfolders)]
-    made_in = {
-        output: folder
-        for folder in subfolders
-        if folder not in own
-        for receipt in read_receipts(folder)
-        for output in receipt.outputs
-    }
-    others = [file for file in found if file.path not in made_in]
-    if not others:  # so the outputs are what was meant
-        return found
-    for folder in dict.fromkeys(made_in[file.path] for file in found if file.path in made_in):
-        notes.append(f"{folder}: passed over an earlier run's outputs. Name it to label them")
-    return others
+def _check_joinable(files: list[InputFile], documents: list[InputFile]) -> None:
+    if 0 < len(documents) < len(files):
+        raise DataError(
+            f"{documents[0].path} is a document and other inputs are tables, so they can't share "
+            "one file. Name a folder as the output, or pass --documents if each file is one text."
+        )
+    for file in () if documents else files:
+        if partition := next((part for part in file.relative.parts[:-1] if "=" in part), None):
+            raise DataError(
+                f"One file would lose the column that folders such as {partition} stand for. "
+                "Name a folder as the output."
+            )
+
+
+def _names(documents: list[InputFile]) -> tuple[str, ...]:
+    return tuple(file.path.as_posix() for file in documents)
+
+
+def _written_as(read: Format) -> Format:
+    if read.is_writable:
+        return read
+    return Format("jsonl", read.compression if read.kind == "warc" else None)
+
+
+def _allowing_arrays(found: Format, name: str) -> Format:
+    return found._replace(may_be_array=not re.search(r"\b(jsonl|ndjson)(\.\w+)?$", name.lower()))
 
 
 def _is_one_file(path: Path) -> bool:
@@ -109,8 +117,8 @@ def _is_folder(output: PathLike, settings: Settings, one_input: bool) -> bool:
         raise DataError(f"--split writes a folder for each language, so {path} must be a folder.")
     if not (is_folder or is_stream(path) or find_format(path, settings.output_format)):
         raise DataError(
-            f"The suffix of {path} names no format that can be written. Use .txt, .csv, .tsv, "
-            ".jsonl, .parquet or .xlsx, pass --output-format, or end a folder's name with /."
+            f"The suffix of {path} names no format that can be written. {_WRITABLE}, "
+            "pass --output-format, or end a folder's name with /."
         )
     return is_folder
 
@@ -138,18 +146,26 @@ def _described(detector: Detector) -> dict[str, Any]:
 
 
 def _folder_job(
-    file: InputFile, folder: Path, settings: Settings, description: str, overwrite: bool
+    files: list[InputFile], folder: Path, settings: Settings, description: str, overwrite: bool
 ) -> Job:
-    found: Format = input_format(file.path, settings.reading)
-    name = Path("stdin") if str(file.path) == STANDARD_STREAM else file.relative
-    if settings.output_format:
-        found = parse_format(settings.output_format)
-    if settings.output_format or find_format(name) != found:
-        name = with_format(name, found)
+    """For one table, or for the documents of one folder."""
+    first = files[0]
+    read = input_format(first.path, settings.reading)
+    found = parse_format(settings.output_format) if settings.output_format else _written_as(read)
     # A pipe never holds the same rows twice.
-    state = _state(file.path) if file.path.is_file() else os.urandom(8)
-    signature = hashlib.sha256(ascii((description, state)).encode()).hexdigest()
-    return Job((file.path,), name, found, overwrite, folder=folder, signature=signature)
+    states = [_state(file.path) if file.path.is_file() else os.urandom(8) for file in files]
+    if read.kind == "document":
+        root = first.root.resolve()
+        name = Path(f"{root.name or 'documents'}{found.suffix}")
+        job = Job(tuple(f.path for f in files), name, found, overwrite)
+        job = replace(job, documents=_names(files), root=root)
+    else:
+        name = Path("stdin") if str(first.path) == STANDARD_STREAM else first.relative
+        if settings.output_format or find_format(name) != found:
+            name = with_format(name, found)
+        job = Job((first.path,), name, _allowing_arrays(found, name.name), overwrite)
+    signature = hashlib.sha256(ascii((description, *states)).encode()).hexdigest()
+    return replace(job, folder=folder, signature=signature)
 
 
 def _check_collisions(jobs: list[Job], rejects: Path | None) -> None:

@@ -21,7 +21,9 @@ def stop(malformed: MalformedRow) -> None:
 
 def set_aside(file: BinaryIO, summary: Summary, malformed: MalformedRow) -> None:
     # The escapes keep bytes that are not UTF-8.
-    entry = malformed._asdict() | {"row": malformed.row.decode(errors="surrogateescape")}
+    row = malformed.row.decode(errors="surrogateescape")
+    place = {"file": malformed.file, malformed.unit: malformed.line}
+    entry = place | {"reason": malformed.reason, "row": row}
     file.write(json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
     summary.rejected += 1
 

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from polyglot_id._core.keeping import checked_keep
+from polyglot_id._core.thresholds import Thresholds
 from polyglot_id.detector import Detector
-from polyglot_id.errors import whole_number
-from polyglot_id.labelling.keeping import checked_keep
+from polyglot_id.errors import DataError, whole_number
+from polyglot_id.labelling.labellers import TextLabeller
 from polyglot_id.labelling.planning import PathLike, check_targets, plan, with_earlier_outputs
 from polyglot_id.labelling.receipts import STATE_FOLDER
 from polyglot_id.labelling.rejects import gather
@@ -59,6 +61,11 @@ def label_files(
     check_targets(jobs, pending, settings.split, rejects)
     if folder:
         remove_leftovers(folder / STATE_FOLDER, [job.key for job in jobs])
+    if settings.thresholds and detector.min_confidence:  # which may be above a threshold
+        recipe = detector.recipe
+        del recipe["min_confidence"]
+        options = recipe.pop("options")
+        detector = Detector(**recipe, **options)
     size = sum(job.size for job in pending) or None
     with tqdm(
         total=size, unit="B", unit_scale=True, leave=False, disable=not progress or None
@@ -78,10 +85,17 @@ def label_files(
 
 def _completed(settings: Settings, detector: Detector) -> Settings:
     labeller, reading = settings.labeller, settings.reading
+    if reading.documents and reading.format:
+        raise DataError("Pass --documents or --input-format, not both.")
     reading = replace(
         reading,
         columns=reading.columns or labeller.named_columns,
         default_format=reading.default_format or labeller.default_format,
     )
     keep = None if settings.keep is None else checked_keep(settings.keep, detector)
-    return replace(settings, reading=reading, keep=keep)
+    thresholds = None
+    if settings.thresholds:
+        thresholds = Thresholds(settings.thresholds, detector.min_confidence, detector)
+    if settings.shares and not isinstance(labeller, TextLabeller):
+        raise DataError("Shares are of one text. Name its column with --column, not --records.")
+    return replace(settings, reading=reading, keep=keep, thresholds=thresholds)

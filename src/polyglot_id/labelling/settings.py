@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
+
+import pyarrow as pa
 
 from polyglot_id.labelling.labellers import Labeller, TextLabeller
 from polyglot_id.tables import ReadOptions
+
+SHARES = pa.map_(pa.string(), pa.float64())
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,10 @@ class Settings:
         overwrite_column: Replace columns that have those names.
         keep: Write only the rows in these languages, and in a script if one is named.
         split: Write each language's rows to a folder of their own.
+        script: Add a column with the script.
+        shares: Add a column with each language's share of the text.
+        thresholds: For some languages, what takes the place of the detector's `min_confidence`.
+        text: Whether to write the text of a page. By default an archive's is, and a document's not.
     """
 
     labeller: Labeller = field(default_factory=TextLabeller)
@@ -29,6 +37,30 @@ class Settings:
     overwrite_column: bool = False
     keep: Collection[str] | None = None
     split: bool = False
+    script: bool = field(default=False, repr=False)
+    shares: bool = field(default=False, repr=False)
+    thresholds: Mapping[str, float] | None = field(default=None, repr=False)
+    text: bool | None = field(default=None, repr=False)
+
+    @property
+    def suffixes(self) -> dict[str, pa.DataType]:
+        """The type of each added column, by the end of its name."""
+        asked = [("_script", pa.string())] * self.script + [("_shares", SHARES)] * self.shares
+        return self.labeller.suffixes | dict(asked)
+
+    @property
+    def description(self) -> str:
+        """Goes into the receipts, so it must never change for settings that a release had.
+
+        A field that came after 0.2.0 is therefore left out of `repr`, and named here if it is set.
+        """
+        later = [
+            f" {option.name}={value!r}"
+            for part in (self, self.reading)
+            for option in fields(part)
+            if not option.repr and (value := getattr(part, option.name)) != option.default
+        ]
+        return repr(self) + "".join(later)
 
 
 @dataclass

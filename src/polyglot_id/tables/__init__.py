@@ -1,4 +1,4 @@
-"""Tables as Arrow: text lines, CSV, TSV, JSON Lines, Parquet and xlsx.
+"""Tables as Arrow: text lines, CSV, TSV, JSON, Parquet, xlsx, web archives and documents.
 
 Each format has a module, with its reader beside its writer.
 """

@@ -16,6 +16,11 @@ def fold(name: str) -> str:
     return name.strip().casefold()
 
 
+def matching(names: Sequence[str], wanted: str) -> list[str]:
+    """That very name, or else those that differ from it in letter case."""
+    return [wanted] if wanted in names else [name for name in names if fold(name) == fold(wanted)]
+
+
 def find_column(
     names: Sequence[str],
     wanted: str | None,
@@ -29,21 +34,19 @@ def find_column(
     `may_be_data` says that the names came from a first row, which may not be a header.
     """
     for name in usual if wanted is None else [wanted]:
-        if name in names:
-            return name
-        matches = [other for other in names if fold(other) == fold(name)]
+        matches = matching(names, name)
         if len(matches) == 1:
             return matches[0]
         if matches:
             raise UnknownNameError(
-                f"The columns {_listed(matches)} differ only in case or "
+                f"The columns {listed(matches)} differ only in case or "
                 f"spacing. Name one exactly with {option}."
             )
     problem = "No column has a usual name" if wanted is None else f"There is no column {wanted!r}"
     fix = f"Name one with {option}" + ", or pass --no-header if the first row is data" * may_be_data
-    raise UnknownNameError(f"{problem}. The columns are {_listed(names)}. {fix}.")
+    raise UnknownNameError(f"{problem}. The columns are {listed(names)}. {fix}.")
 
 
-def _listed(names: Sequence[str]) -> str:
-    listed = ", ".join(repr(name[:40]) for name in names[:_MOST_LISTED])
-    return listed + ", ..." * (len(names) > _MOST_LISTED) or "none"
+def listed(names: Sequence[str]) -> str:
+    shown = ", ".join(repr(name[:40]) for name in names[:_MOST_LISTED])
+    return shown + ", ..." * (len(names) > _MOST_LISTED) or "none"

@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-import gzip
-import io
-import zlib
 from contextlib import suppress
 from types import SimpleNamespace
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import pyarrow as pa
+from isal import igzip
+from isal.igzip_lib import IsalError
 
 from polyglot_id.errors import DataError
 from polyglot_id.tables.writer import Sink
 
-_GZIP_LEVEL = 4
-_PACKED_BYTES = 128 << 10
+READ_ERRORS = (OSError, EOFError, cast(type[Exception], IsalError))  # its stub is wrong
 
 
 def decompressed(file: pa.NativeFile, compression: str | None) -> pa.NativeFile:
-    if compression == "gzip":
-        return pa.PythonFile(_GzipReader(file), "r")
+    if compression == "gzip":  # Arrow's is slower, and refuses the zeros that may pad a file
+        return pa.PythonFile(igzip.open(file), "r")
     return pa.input_stream(file, compression=compression)
+
+
+def read_from(name: str, stream: pa.NativeFile, size: int) -> bytes:
+    try:
+        data: bytes = stream.read(size)
+    except READ_ERRORS as error:
+        raise unreadable(name, error) from error
+    return data
 
 
 def unreadable(name: str, error: Exception) -> DataError:
@@ -34,53 +40,13 @@ def unreadable(name: str, error: Exception) -> DataError:
     return DataError(f"{name} is damaged or cut short: {error}")
 
 
-class _GzipReader(io.RawIOBase):
-    """Arrow refuses the zeros that may pad a file, and the `gzip` module takes 40% longer."""
-
-    def __init__(self, file: pa.NativeFile) -> None:
-        self._file = file
-        self._packed = b""
-        self._member: zlib._Decompress | None = None
-        self._is_after_a_member = False
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int = -1) -> bytes:
-        parts = []
-        while size > 0:
-            self._packed = self._packed or self._file.read(_PACKED_BYTES)
-            if not self._packed:
-                if self._member:
-                    raise OSError("it ends before its checksum.")
-                break
-            if self._is_after_a_member:
-                self._packed = self._packed.lstrip(b"\0")
-            if self._packed:
-                parts.append(self._inflate(size))
-                size -= len(parts[-1])
-        return b"".join(parts)
-
-    def _inflate(self, most: int) -> bytes:
-        self._member = self._member or zlib.decompressobj(zlib.MAX_WBITS | 32)  # with a header
-        try:
-            data = self._member.decompress(self._packed, most)
-        except zlib.error as error:
-            raise OSError(error) from error
-        self._packed = self._member.unconsumed_tail
-        self._is_after_a_member = self._member.eof
-        if self._is_after_a_member:
-            self._packed, self._member = self._member.unused_data, None
-        return data
-
-
 def compressed_part(data: bytes | memoryview, compression: str | None) -> bytes | memoryview:
     """What the sink of `open_sink` takes.
 
     A gzip file may be a series of parts, so every thread can compress. So may a zstd file,
     but some of its readers stop silently after the first.
     """
-    return gzip.compress(data, _GZIP_LEVEL, mtime=0) if compression == "gzip" else data
+    return igzip.compress(data, mtime=0) if compression == "gzip" else data
 
 
 def open_sink(file: BinaryIO, compression: str | None) -> Sink:

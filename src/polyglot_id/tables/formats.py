@@ -25,13 +25,22 @@ _KINDS = {
     "parquet": "parquet",
     "pq": "parquet",
     "xlsx": "xlsx",
+    "warc": "warc",
+    "wet": "warc",
 }
+_DOCUMENT_SUFFIXES = ("html", "htm", "xhtml", "md", "markdown")
 _COMPRESSIONS = {"gz": "gzip", "gzip": "gzip", "zst": "zstd", "zstd": "zstd"}
 
 
 class Format(NamedTuple):
     kind: str
     compression: str | None = None
+    may_be_array: bool = False
+    """Whether JSON that is read from an array is written as one."""
+
+    @property
+    def is_writable(self) -> bool:
+        return self.kind not in ("warc", "document")
 
     @property
     def suffix(self) -> str:
@@ -57,8 +66,10 @@ def _split(name: str) -> tuple[str, str | None, str | None]:
 def parse_format(name: str) -> Format:
     """Read a format as users name it: `csv`, `jsonl.gz`."""
     stem, kind, compression = _split(f".{name.lstrip('.')}")
+    if not kind and stem[1:].lower() in _DOCUMENT_SUFFIXES:
+        return Format("document", compression)
     if stem or kind is None:
-        raise unknown_name("format", name, set(_KINDS.values()))
+        raise unknown_name("format", name, {*_KINDS.values(), "json", "wet", "html", "md"})
     return Format(kind, compression)
 
 
@@ -74,6 +85,16 @@ def find_format(
     return None
 
 
+def as_document(path: Path) -> Format:
+    return Format("document", _split(path.name)[2])
+
+
+def is_document(path: Path) -> bool:
+    """Whether its suffix is HTML's or Markdown's."""
+    stem, kind, _ = _split(path.name)
+    return kind is None and Path(stem).suffix[1:].lower() in _DOCUMENT_SUFFIXES
+
+
 def with_format(path: Path, new: Format) -> Path:
     return path.with_name(_split(path.name)[0] + new.suffix)
 
@@ -82,6 +103,11 @@ class InputFile(NamedTuple):
     path: Path
     relative: Path
     """The path below the folder that was named, or below the fixed part of the pattern."""
+
+    @property
+    def root(self) -> Path:
+        """The folder that `relative` starts from."""
+        return self.path.parents[len(self.relative.parts) - 1]
 
     @property
     def subfolders(self) -> Sequence[Path]:
@@ -97,7 +123,7 @@ def find_files(
     """The files that paths, folders and patterns name, each once.
 
     A search leaves out hidden files, and those that `sift` does. In a folder, it asks
-    `takes_unknown` about each file whose suffix names no format.
+    `takes_unknown` about each file that is neither a table nor compressed.
     """
     found: dict[Path, InputFile] = {}
     for source in map(Path, sources):
@@ -105,8 +131,9 @@ def find_files(
             files = [InputFile(source, Path(source.name))]
         elif not (files := sift(sorted(_search(source, takes_unknown)))):
             if source.is_dir():
-                kinds = ", ".join(dict.fromkeys(_KINDS.values()))
-                raise DataError(f"{source} holds no file with a known suffix ({kinds}).")
+                raise DataError(
+                    f"{source} holds no file with a known suffix, such as .csv or .txt."
+                )
             raise DataError(f"No file matches {str(source)!r}.")
         for file in files:
             found.setdefault(file.path.resolve(), file)
@@ -128,8 +155,13 @@ def _search(source: Path, takes_unknown: Callable[[Path], bool]) -> Iterator[Inp
         matches = list(map(Path, glob.glob(str(source), recursive=True)))  # noqa: PTH207
     for match in matches:
         for path in _walk(match) if match.is_dir() else [match]:
-            if path == match or any(_split(path.name)[1:]) or takes_unknown(path):
+            if path == match or _is_sought(path) or takes_unknown(path):
                 yield InputFile(path, path.relative_to(root))
+
+
+def _is_sought(path: Path) -> bool:
+    _, kind, compression = _split(path.name)
+    return bool(compression) or kind not in (None, "warc")
 
 
 def _walk(folder: Path) -> Iterator[Path]:

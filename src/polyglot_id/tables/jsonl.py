@@ -1,6 +1,6 @@
-"""JSON Lines: an object on each line, whose keys are the columns.
+"""JSON Lines, or a JSON array: an object for each row, whose keys are the columns.
 
-A line that is written as JSON Lines again is copied as typed, with keys added.
+An object that is written as JSON again is copied as typed, with keys added.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,12 +22,15 @@ from msgspec.json import Decoder
 from polyglot_id._core import arrays
 from polyglot_id.errors import DataError
 from polyglot_id.tables.formats import Format
+from polyglot_id.tables.json_arrays import SEPARATOR, ArrayReader, ArraySink
+from polyglot_id.tables.json_columns import as_json
 from polyglot_id.tables.json_types import JSON_TEXT, ColumnType, text_field
 from polyglot_id.tables.json_values import NOT_JSON, decode_json
 from polyglot_id.tables.lines import LineReader, Lines, LineWriter, check_utf8
+from polyglot_id.tables.streams import TextStream
 from polyglot_id.tables.table import Chunk, MalformedRow, OnMalformed, Projection, Table, refuse
-from polyglot_id.tables.values import JSON, as_text, python_values
-from polyglot_id.tables.writer import concatenate, with_columns
+from polyglot_id.tables.values import JSON
+from polyglot_id.tables.writer import Sink, concatenate, with_columns
 
 Object = dict[str, Raw]
 """The values are left as JSON, so those that nobody asks for cost little."""
@@ -56,24 +59,29 @@ def _decoded(raw: Sequence[Raw]) -> list[Any]:
     return values
 
 
+def _reader(stream: TextStream) -> LineReader | ArrayReader:
+    return ArrayReader(stream) if stream.start.lstrip().startswith(b"[") else LineReader(stream)
+
+
 class JsonLinesTable(Table):
-    """`open_reader` starts at the top each time: the schema takes a pass of its own."""
+    """`open_stream` starts at the top each time: the schema takes a pass of its own."""
 
     kind = "jsonl"
 
-    def __init__(self, open_reader: Callable[[], LineReader], on_malformed: OnMalformed) -> None:
-        self._reader = open_reader()
+    def __init__(self, open_stream: Callable[[], TextStream], on_malformed: OnMalformed) -> None:
+        self._reader = _reader(open_stream())
         super().__init__(self._reader.name)
-        self._open_reader = open_reader
+        self.is_array = isinstance(self._reader, ArrayReader)
+        self._open_stream = open_stream
         self._on_malformed = on_malformed
         self.names = []
         if lines := next(iter(self._reader), None):
             self._reader.put_back(lines, 0)
             self.names = _keys(self._objects(lines, _ignore)[1])
-            if lines.data.lstrip().startswith((b"[", b"{\n", b"{\r")):
+            if re.match(rb"\s*\{[ \t]*[\r\n]", lines.data):
                 raise DataError(
-                    f"{self.name} is a JSON document, not JSON Lines with an object on each "
-                    "line. To convert an array: jq -c '.[]'"
+                    f"{self.name} is a JSON document, but neither an array nor an object on each "
+                    "line. If its rows are under a key, take them out, as in: jq .data"
                 )
             # With not one good line the format is wrong, and no row is set aside.
             if not self.names and self._objects(lines, refuse)[1]:
@@ -82,7 +90,7 @@ class JsonLinesTable(Table):
     @cached_property
     def schema(self) -> pa.Schema:
         types: defaultdict[str, ColumnType] = defaultdict(ColumnType)
-        for lines in self._open_reader():
+        for lines in _reader(self._open_stream()):
             _, objects = self._objects(lines, _ignore)
             for name in _keys(objects):
                 if not types[name].is_json_text:
@@ -112,7 +120,7 @@ class JsonLinesTable(Table):
             return trimmed, list(map(_decode_object, texts))
         except (*NOT_JSON, RecursionError):
             rows, objects = [], []
-        for line, text in enumerate(texts, lines.first):
+        for line, text in zip(lines.numbers.tolist(), texts, strict=True):
             text = text.removeprefix(codecs.BOM_UTF8).strip()  # files that were joined
             if not text:
                 self.blank_rows += on_malformed is not _ignore
@@ -123,7 +131,7 @@ class JsonLinesTable(Table):
                     objects.append(parse_object(text))
                     rows.append(text)
             except (ValueError, RecursionError) as error:
-                reason = f"the line is not a JSON object: {getattr(error, 'msg', error)}."
+                reason = f"the row is not a JSON object: {getattr(error, 'msg', error)}."
                 malformed = MalformedRow(self.name, line, reason, text)
             if malformed:
                 on_malformed(malformed)
@@ -157,47 +165,50 @@ def _array(raw: list[Raw], field: pa.Field) -> pa.Array:
 
 
 class JsonLinesWriter(LineWriter):
+    """An array stays one if the target may be one."""
+
     def __init__(self, source: Table, target: Format, added: pa.Schema, selecting: bool) -> None:
         super().__init__(source, target, added, selecting)
         self.copies_rows = source.kind == "jsonl"
+        is_array = isinstance(source, JsonLinesTable) and source.is_array
+        self._is_array = is_array and target.may_be_array
+        self._end = "}" + (SEPARATOR if self._is_array else "\n")
 
     @property
     def layout(self) -> object:
-        return self.added.names
+        return self.added.names, self._is_array
 
-    def lines(self, chunk: Chunk, added: pa.RecordBatch) -> pa.Array | bytes:
+    def lines(self, chunk: Chunk, added: pa.RecordBatch) -> pa.Array:
         if not self.copies_rows:
-            return JSON.encode_lines(_objects(with_columns(chunk.batch, added)))
+            return concatenate("{", *_members(with_columns(chunk.batch, added)), self._end)
+        rows = chunk.verbatim
         if not set(added.schema.names).isdisjoint(chunk.names):
-            originals = map(parse_object, chunk.verbatim.cast(pa.binary()).to_pylist())
+            originals = map(parse_object, rows.cast(pa.binary()).to_pylist())
             pairs = zip(originals, _objects(added), strict=True)
-            return JSON.encode_lines([original | new for original, new in pairs])
-        opened = pc.binary_slice(chunk.verbatim.view(pa.binary()), 0, -1).view(pa.string())
+            rows = arrays.from_utf8([JSON.encode(original | new) for original, new in pairs])
+            return concatenate(rows, self._end.removeprefix("}"))
+        opened = pc.binary_slice(rows.view(pa.binary()), 0, -1).view(pa.string())
         is_empty = pc.match_substring_regex(opened, r"^\{\s*$")
-        parts = [opened, pc.if_else(is_empty, arrays.scalar(""), arrays.scalar(","))]
-        for name, column in zip(added.schema.names, added.columns, strict=True):
-            parts += [JSON.encode(name).decode() + ":", _json(column), ","]
-        return concatenate(*parts[:-1], "}\n")
+        comma = pc.if_else(is_empty, arrays.scalar(""), arrays.scalar(","))
+        return concatenate(opened, comma, *_members(added), self._end)
+
+    def joined(self, chunk: Chunk, added: pa.RecordBatch) -> memoryview:
+        rows = super().joined(chunk, added)
+        return rows[: -len(SEPARATOR)] if self._is_array else rows
+
+    def open(self, file: BinaryIO) -> Sink:
+        sink = super().open(file)
+        return ArraySink(sink, self.target.compression) if self._is_array else sink
 
 
-def _json(column: pa.Array) -> pa.Array:
-    """An added column's values as JSON. Its strings are a few codes, over and over."""
-    if column.type != pa.string():
-        return as_text(column)
-    coded = column.dictionary_encode()
-    codes = [JSON.encode(code).decode() for code in coded.dictionary.to_pylist()]
-    return arrays.from_strings(codes).take(coded.indices)
+def _members(batch: pa.RecordBatch) -> list[pa.Array | str]:
+    """The parts of what stands between each row's braces."""
+    parts: list[pa.Array | str] = []
+    for field, column in zip(batch.schema, batch.columns, strict=True):
+        parts += [f"{',' * bool(parts)}{JSON.encode(field.name).decode()}:", as_json(field, column)]
+    return parts
 
 
-def _objects(batch: pa.RecordBatch) -> list[dict[str, Any]]:
-    columns = list(map(_values, batch.schema, batch.columns))
-    names = batch.schema.names
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-
-
-def _values(field: pa.Field, column: pa.Array) -> list[Any]:
-    if field.metadata == JSON_TEXT:
-        return [value and Raw(value) for value in column.to_pylist()]
-    if pa.types.is_temporal(field.type):  # Python's types have no nanoseconds
-        column = as_text(column)
-    return python_values(column)
+def _objects(batch: pa.RecordBatch) -> Iterator[Object]:
+    rows = concatenate("{", *_members(batch), "}")
+    return map(_decode_object, rows.view(pa.binary()).to_pylist())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
@@ -13,10 +12,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from polyglot_id._core import arrays
-from polyglot_id.errors import DataError
-from polyglot_id.tables.compression import compressed_part, open_sink, unreadable
+from polyglot_id._core.utf8 import first_fault
+from polyglot_id.tables.compression import compressed_part, open_sink
+from polyglot_id.tables.streams import ENCODING_HELP, TextStream
 from polyglot_id.tables.table import (
-    CHUNK_BYTES,
     MAX_ROW_BYTES,
     Chunk,
     MalformedRow,
@@ -26,10 +25,6 @@ from polyglot_id.tables.table import (
 from polyglot_id.tables.values import rounded
 from polyglot_id.tables.writer import Sink, Writer
 
-_ENCODING_HELP = (
-    "Pass the file's encoding, such as --encoding cp1252 (Western Windows) or --encoding utf-16."
-)
-
 
 class Lines(NamedTuple):
     """Line `first + i` is `data[offsets[i]:offsets[i + 1]]`, with its line end."""
@@ -37,6 +32,8 @@ class Lines(NamedTuple):
     data: bytes
     offsets: NDArray[np.int32]
     first: int
+    places: NDArray[np.int64] | None = None
+    """Their numbers in the file, if those don't count up from `first`."""
 
     @property
     def size(self) -> int:
@@ -44,7 +41,7 @@ class Lines(NamedTuple):
 
     @property
     def numbers(self) -> NDArray[np.int64]:
-        return np.arange(self.size) + self.first
+        return np.arange(self.size) + self.first if self.places is None else self.places
 
     def array(self) -> pa.Array:
         buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
@@ -61,43 +58,22 @@ class Lines(NamedTuple):
 class LineReader:
     """Reads whole lines, as UTF-8."""
 
-    def __init__(self, name: str, stream: pa.NativeFile, encoding: str) -> None:
-        self.name = name
-        try:
-            "a".encode(encoding)  # refuses codecs that are not for text
-            self._encoding = codecs.lookup(encoding).name.removesuffix("-sig")
-        except LookupError:
-            raise DataError(f"Unknown encoding {encoding!r}. {_ENCODING_HELP}") from None
-        self._stream = pa.transcoding_input_stream(stream, self._encoding, "utf-8")
+    def __init__(self, stream: TextStream) -> None:
+        self.name = stream.name
+        self.needs_bom = stream.needs_bom
+        self._stream = stream
+        self._pending = start = stream.start
         self._next_line = 1
-        self.at_end = False
-        start = self._read()
-        self._pending = start.removeprefix(codecs.BOM_UTF8)
-        self.needs_bom = self._encoding != "utf-8" or len(self._pending) < len(start)
-        """Whether a spreadsheet would need a BOM to read a UTF-8 copy as it read this file."""
-        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or 0 in start[:2]:
-            raise self._undecodable()
+        self.at_end = not start
         # Elsewhere a lone CR is part of the text, and breaking there would shift the rows.
         self.newline = "\r" if b"\n" not in start and b"\r" in start[:-1] else "\n"
-
-    def _undecodable(self) -> DataError:
-        return DataError(f"{self.name} is not {self._encoding.upper()} text. {_ENCODING_HELP}")
-
-    def _read(self, least: int = 0) -> bytes:
-        try:
-            data: bytes = self._stream.read(max(CHUNK_BYTES, least))
-        except UnicodeError as error:
-            raise self._undecodable() from error
-        except OSError as error:
-            raise unreadable(self.name, error) from error
-        self.at_end = not data
-        return data
 
     def __iter__(self) -> Iterator[Lines]:
         newline = self.newline.encode()
         while not self.at_end:
             # An unfinished row is scanned again with each read, so the reads double.
-            data = self._pending + self._read(min(len(self._pending), MAX_ROW_BYTES // 2))
+            more = self._stream.read(min(len(self._pending), MAX_ROW_BYTES // 2))
+            data, self.at_end = self._pending + more, not more
             if self.at_end and data and not data.endswith(newline):
                 data += newline
             ends = np.flatnonzero(np.frombuffer(data, np.uint8) == newline[0]) + 1
@@ -119,21 +95,18 @@ class LineReader:
 
 
 def check_utf8(name: str, line: int, row: bytes) -> MalformedRow | None:
-    try:
-        row.decode()
-    except UnicodeDecodeError:
-        return MalformedRow(name, line, f"the text is not UTF-8. {_ENCODING_HELP}", row)
-    return None
+    if first_fault(row) is None:
+        return None
+    return MalformedRow(name, line, f"the text is not UTF-8. {ENCODING_HELP}", row)
 
 
 def as_strings(
     name: str, rows: pa.Array, numbers: NDArray[np.integer], on_malformed: OnMalformed
 ) -> pa.Array:
     """The rows that are UTF-8, as strings."""
-    try:
-        return rows.cast(pa.string())
-    except pa.ArrowInvalid:
-        kept = []
+    if first_fault(arrays.joined(rows)) is None:  # no character spans two: each has its line end
+        return rows.view(pa.string())
+    kept = []
     for line, row in zip(numbers.tolist(), rows.to_pylist(), strict=True):
         if malformed := check_utf8(name, line, row):
             on_malformed(malformed)
@@ -151,13 +124,14 @@ class LineWriter(Writer):
         return b""
 
     @abstractmethod
-    def lines(self, chunk: Chunk, added: pa.RecordBatch) -> pa.Array | bytes:
+    def lines(self, chunk: Chunk, added: pa.RecordBatch) -> pa.Array:
         """The rows, each with its line end."""
 
     def encode(self, chunk: Chunk, added: pa.RecordBatch) -> Any:
-        lines = self.lines(chunk, rounded(added))
-        data = lines if isinstance(lines, bytes) else arrays.joined(lines)
-        return compressed_part(data, self.target.compression)
+        return compressed_part(self.joined(chunk, added), self.target.compression)
+
+    def joined(self, chunk: Chunk, added: pa.RecordBatch) -> memoryview:
+        return arrays.joined(self.lines(chunk, rounded(added)))
 
     def open(self, file: BinaryIO) -> Sink:
         sink = open_sink(file, self.target.compression)

@@ -7,8 +7,9 @@ import pkgutil
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,8 +17,15 @@ import pyarrow as pa
 
 from polyglot_id.errors import DataError, needs_extra
 from polyglot_id.tables.compression import decompressed
-from polyglot_id.tables.formats import STANDARD_STREAM, Format, find_format
+from polyglot_id.tables.formats import (
+    STANDARD_STREAM,
+    Format,
+    as_document,
+    find_format,
+    is_document,
+)
 from polyglot_id.tables.lines import LineReader
+from polyglot_id.tables.streams import TextStream
 from polyglot_id.tables.table import OnMalformed, ReadOptions, Table, refuse
 from polyglot_id.tables.text import TextTable
 from polyglot_id.tables.writer import Writer
@@ -34,12 +42,17 @@ _WRITERS = {
 
 
 def input_format(path: str | os.PathLike[str], options: ReadOptions) -> Format:
+    if options.documents:
+        return as_document(Path(path))
     default = options.default_format or ("txt" if str(path) == STANDARD_STREAM else None)
     if found := find_format(path, options.format, default):
         return found
+    if is_document(Path(path)):
+        return as_document(Path(path))
     raise DataError(
         f"The suffix of {path} names no format that can be read. "
-        "Pass --input-format txt, csv, tsv, jsonl, parquet or xlsx."
+        "Pass --input-format txt, csv, tsv, jsonl, parquet, xlsx or warc, "
+        "or --documents if the file is one text."
     )
 
 
@@ -90,6 +103,9 @@ def open_table(
     is copied to a temporary file, unless the caller won't need the schema.
     """
     found = input_format(path, options)
+    if found.kind == "document":
+        yield open_documents({Path(path): os.fspath(path)}, options, on_malformed)
+        return
     with ExitStack() as stack:
         rereadable = found.is_binary or (found.kind == "jsonl" and needs_schema)
         source = _Source(Path(path), stack, rereadable)
@@ -100,10 +116,27 @@ def open_table(
         yield table
 
 
+def open_documents(
+    names: Mapping[Path, str], options: ReadOptions, on_malformed: OnMalformed
+) -> Table:
+    """A table with a row for each file, which holds its name in `names` and its text."""
+    with needs_extra("files"):
+        from polyglot_id.tables.documents import Document, DocumentTable
+
+    @contextmanager
+    def opened(path: Path) -> Iterator[pa.NativeFile]:
+        with ExitStack() as stack:
+            file = _Source(path, stack, rereadable=False).open()
+            yield decompressed(file, input_format(path, options).compression)
+
+    documents = [Document(name, partial(opened, path)) for path, name in names.items()]
+    return DocumentTable(documents, options.encoding, on_malformed)
+
+
 def _open(source: _Source, found: Format, options: ReadOptions, on_malformed: OnMalformed) -> Table:
-    def lines() -> LineReader:
+    def text() -> TextStream:
         stream = decompressed(source.open(), found.compression)
-        return LineReader(source.name, stream, options.encoding)
+        return TextStream(source.name, stream, options.encoding)
 
     # Each format's library is slow to import, so only the one in use is.
     if found.kind == "parquet":
@@ -117,12 +150,17 @@ def _open(source: _Source, found: Format, options: ReadOptions, on_malformed: On
     if found.kind == "jsonl":
         from polyglot_id.tables.jsonl import JsonLinesTable
 
-        return JsonLinesTable(lines, on_malformed)
+        return JsonLinesTable(text, on_malformed)
+    if found.kind == "warc":
+        from polyglot_id.tables.warc import WarcTable
+
+        stream = decompressed(source.open(), found.compression)
+        return WarcTable(source.name, stream, options.encoding, on_malformed)
     if found.kind == "txt":
-        return TextTable(lines(), on_malformed)
+        return TextTable(LineReader(text()), on_malformed)
     from polyglot_id.tables.delimited import DelimitedTable
 
-    return DelimitedTable(lines(), found.kind, options, on_malformed)
+    return DelimitedTable(LineReader(text()), found.kind, options, on_malformed)
 
 
 def read_table(path: str | os.PathLike[str], options: ReadOptions = _DEFAULTS) -> pa.Table:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from polyglot_id.errors import DataError
 
 MAX_ROW_BYTES = 32 << 20
 CHUNK_BYTES = 2 << 20
+_FIRST_READ_BYTES = 64 << 10
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,12 @@ class ReadOptions:
     """How to read a file. None means "as the file shows".
 
     Args:
-        format: `txt`, `csv`, `tsv`, `jsonl`, `parquet` or `xlsx`, whatever the suffix says.
+        format: `txt`, `csv`, `tsv`, `jsonl`, `parquet`, `xlsx`, `warc` or `html`, whatever the
+            suffix says.
         default_format: The format of a file whose suffix names none.
         quotes: Whether `"` encloses cells, or is a character like any other.
         columns: Names that the user asked for. They tell the header from a title above it.
+        documents: Whether each file is one text, as an HTML or Markdown file always is.
     """
 
     format: str | None = None
@@ -37,6 +40,7 @@ class ReadOptions:
     header: bool = True
     sheet: str | None = None
     columns: tuple[str, ...] = ()
+    documents: bool = field(default=False, repr=False)  # see `labelling.Settings.description`
 
 
 class MalformedRow(NamedTuple):
@@ -44,6 +48,8 @@ class MalformedRow(NamedTuple):
     line: int
     reason: str
     row: bytes
+    unit: str = "line"
+    """What `line` counts."""
 
 
 OnMalformed = Callable[[MalformedRow], None]
@@ -52,11 +58,20 @@ Projection = Callable[[Sequence[str]], Sequence[str]]
 
 
 def refuse(malformed: MalformedRow) -> None:
-    raise DataError(f"{malformed.file}, line {malformed.line}: {malformed.reason}")
+    raise DataError(f"{malformed.file}, {malformed.unit} {malformed.line}: {malformed.reason}")
 
 
 def too_large(place: str) -> DataError:
     return DataError(f"{place}: the row is over the limit of {MAX_ROW_BYTES >> 20} MiB.")
+
+
+def read_row(read: Callable[[int], bytes]) -> bytes:
+    """All that there is to read, or enough of it to show that it is over the limit."""
+    parts, size = [], 0
+    while size <= MAX_ROW_BYTES and (part := read(max(size, _FIRST_READ_BYTES))):
+        parts.append(part)
+        size += len(part)
+    return b"".join(parts)
 
 
 class Chunk(NamedTuple):

@@ -52,4 +52,5 @@ class TextWriter(LineWriter):
         if self.source.kind != "txt" and pc.any(pc.match_substring(texts, "\n")).as_py():
             raise DataError(f"A text in {self.source.name} has more than one line. {_FIX}")
         labels = [] if self.selecting else added.columns
-        return concatenate(*(p for label in labels for p in (as_text(label), "\t")), texts, "\n")
+        cells = [pc.coalesce(as_text(label), arrays.scalar("")) for label in labels]
+        return concatenate(*(part for cell in cells for part in (cell, "\t")), texts, "\n")
