@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Iterator
+from itertools import starmap
+from operator import attrgetter
 from typing import Any, ClassVar
 
 import eldc
@@ -13,10 +15,11 @@ from polyglot_id.languages import UNDETERMINED
 
 _READ_BYTES = 1000  # it ignores the rest of a text
 # A score is 1 - exp(-evidence for each n-gram), and the scores of a text can sum to 10 or more.
-# Odds are the ratio of two languages' 1 - score, to the power of this times the root of the text's
-# bytes. It was fitted to 17,000 pieces of the training corpus, from one word to a sentence.
-_SHARPNESS = 0.4
-_LEAST = 1e-9
+# Odds are the ratio of two languages' 1 - score, to a power that grows with the text's bytes.
+# It was fitted to 17,000 pieces of the training corpus, from one word to a sentence.
+_POWERS = [0.2 * size**0.75 for size in range(_READ_BYTES + 1)]
+_LEAST = 1e-7
+_scores = attrgetter("scores")
 
 eldc.init()
 
@@ -41,23 +44,29 @@ class ELDC:
 
     def predict(self, texts: list[str]) -> list[Guess]:
         guesses = []
-        for text in texts:
-            scores, power = _read(self._best_two, text)
-            best = scores[0] if scores else (UNDETERMINED, 0.0)
-            second = _odds(scores[1][1], best[1], power) if len(scores) > 1 else 0
-            guesses.append((best[0], 1 / (1 + second)))
+        for scores, power in _read(self._best_two, texts):
+            if len(scores) == 2:
+                (code, best), (_, second) = scores.items()
+                guesses.append((code, 1 / (1 + _odds(second, best, power))))
+            else:
+                guesses.append((next(iter(scores), UNDETERMINED), 1.0))
         return guesses
 
     def rank(self, texts: list[str]) -> list[list[Guess]]:
-        return [_ranking(*_read(self._all, text)) for text in texts]
+        return list(starmap(_ranking, _read(self._all, texts)))
 
 
-def _read(instance: Any, text: str) -> tuple[list[Guess], float]:
-    """The scores, best first, and the power that turns them into odds."""
-    size = len(text.encode())
-    if size > _READ_BYTES:
-        text, size = excerpt(text, len(text) * _READ_BYTES // size), _READ_BYTES
-    return list(instance.detect_details(text).scores.items()), _SHARPNESS * math.sqrt(size)
+def _read(instance: Any, texts: list[str]) -> Iterator[tuple[dict[str, float], float]]:
+    """Each text's scores, best first, and the power that turns them into odds."""
+    sizes = list(map(len, map(str.encode, texts)))
+    if max(sizes, default=0) > _READ_BYTES:
+        texts = [
+            excerpt(text, len(text) * _READ_BYTES // size) if size > _READ_BYTES else text
+            for text, size in zip(texts, sizes, strict=True)
+        ]
+        sizes = [min(size, _READ_BYTES) for size in sizes]
+    scores = map(_scores, map(instance.detect_details, texts))
+    return zip(scores, map(_POWERS.__getitem__, sizes), strict=True)
 
 
 def _odds(score: float, best: float, power: float) -> float:
@@ -66,10 +75,10 @@ def _odds(score: float, best: float, power: float) -> float:
     return odds
 
 
-def _ranking(scores: list[Guess], power: float) -> list[Guess]:
+def _ranking(scores: dict[str, float], power: float) -> list[Guess]:
     if len(scores) < 2:
-        return [(code, 1.0) for code, _ in scores]
-    (first, best), *others = scores
+        return [(code, 1.0) for code in scores]
+    (first, best), *others = scores.items()
     odds = [_odds(score, best, power) for _, score in others]
     confidence = 1 / (1 + odds[0])
     share = odds[0] * confidence / sum(odds)  # the others divide what the best leaves
