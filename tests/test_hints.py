@@ -150,6 +150,12 @@ def test_a_hint_moves_confidence_but_adds_none():
     assert Detector("torn").detect("a", hint="fr") == "en"
 
 
+def test_a_hint_leaves_long_text_alone_even_if_confidences_are_only_shares():
+    detector, text = Detector("torn"), f"{SAMPLES['en']} " * 2
+    assert detector.detect(text, hint="de") == "en"
+    assert detector.detect_batch([text, "a"], hint="de") == ["en", "de"]
+
+
 def test_the_threshold_and_the_limits_still_hold():
     strict = Detector("torn", min_confidence=0.7)
     assert strict.detect_batch(["a", "a"], hint=["de", None]) == ["de", "und"]

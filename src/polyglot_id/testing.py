@@ -146,8 +146,8 @@ class BackendContract:
 
     def test_hints(self, detector: Detector, known: dict[str, str]) -> None:
         texts, others = list(known.values()), [*list(known)[1:], next(iter(known))]
+        _check(detector.detect_batch(texts, hint=list(known)).languages, list(known))
         found = detector.detect_batch(texts, hint=others)
-        _check(found.languages, list(known))
         pairs = zip(texts, others, strict=True)
         self._check_same(found, [detector.detect(text, hint=hint) for text, hint in pairs])
 

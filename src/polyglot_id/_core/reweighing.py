@@ -15,6 +15,9 @@ from polyglot_id.results import NO_LABEL, NO_LANGUAGE, Detections
 
 CANDIDATES = 64
 """How deep a ranking is asked for. With 24, a right hint left 40% more errors on single words."""
+# Some backends' confidences are shares of the text, which stay close however clear it is. So a
+# hint has its full odds only up to this many characters, and fades after that.
+_SHORT_TEXT = 25
 # A text's first character that only one form has decides its form, so this one is a last resort.
 _ONLY_IN = {"Hans": "国", "Hant": "國"}
 
@@ -40,7 +43,10 @@ def reweigh(
             if language in places:
                 row[places[language]] = hint_odds(weight)
 
-    weighed = confidences * odds[numbers[:, None], languages[columns].reshape(indices.shape)]
+    lengths = np.fromiter(map(len, batch.strings()), np.float64, len(batch))
+    powers = _SHORT_TEXT / lengths.clip(_SHORT_TEXT)[:, None]
+    odds = odds[numbers[:, None], languages[columns].reshape(indices.shape)]
+    weighed = confidences * odds**powers
     totals = weighed.sum(axis=1, keepdims=True)
     weighed *= confidences.sum(axis=1, keepdims=True) / np.where(totals > 0, totals, 1)
     best = np.arange(len(batch))[:, None], np.argsort(-weighed, axis=1, kind="stable")[:, :k]
