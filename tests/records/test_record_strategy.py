@@ -138,7 +138,7 @@ RECORD = st.fixed_dictionaries(
 @given(
     st.lists(RECORD, min_size=1, max_size=6),
     st.sampled_from(["weighted", "weighted", "Greedy", "AJeT"]),
-    st.sampled_from([Detector(), Detector(min_confidence=0.6)]),
+    st.sampled_from([Detector(), Detector(min_confidence=0.6, codes="flores")]),
 )
 def test_an_answer_does_not_depend_on_the_batch(records, corpus, detector):
     def answers(given):
