@@ -88,6 +88,7 @@ def main(
     def milliseconds(call: Call, count: int) -> float:
         """For each text. `count` doubles until a call is long enough, or else calls repeat."""
         call(data.texts[:8])
+        count = min(count, len(data))
         while (elapsed := timed(call, count)) < seconds and count < MOST_TEXTS:
             count *= 2
         times = [elapsed]

@@ -28,9 +28,9 @@ def with_eldc(texts):
     return texts.map(eldc.detect)
 
 
-def compare(engine, ours, peer):
+def compare(engine, ours, peer, repeats):
     seconds = {ours: [], peer: []}
-    for _ in range(3):  # the first run loads the models
+    for _ in range(repeats):  # the first run loads the models
         for run, times in seconds.items():
             start = time.perf_counter()
             run()
@@ -39,7 +39,7 @@ def compare(engine, ours, peer):
     print(f"| {engine} | {ours:.1f} | {peer:.1f} | {peer / ours:.1f}x |", flush=True)
 
 
-def on_spark(folder):
+def on_spark(folder, repeats):
     from pyspark.sql import SparkSession
     from pyspark.sql.functions import pandas_udf
 
@@ -56,10 +56,10 @@ def on_spark(folder):
             return lambda: frame.groupBy(languages).count().collect()
 
         peer = pandas_udf(with_eldc, "string")("text")
-        compare("Spark", count(detect_language("text")["language"]), count(peer))
+        compare("Spark", count(detect_language("text")["language"]), count(peer), repeats)
 
 
-def on_dask(folder):
+def on_dask(folder, repeats):
     import dask.dataframe as dd
     from distributed import Client
 
@@ -69,13 +69,14 @@ def on_dask(folder):
         texts = dd.read_parquet(folder)["text"]
         ours = detect_language(texts)["language"].value_counts()
         peer = texts.map_partitions(with_eldc, meta=texts).value_counts()
-        compare("Dask", ours.compute, peer.compute)
+        compare("Dask", ours.compute, peer.compute, repeats)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", nargs="+")
     parser.add_argument("--rows", type=int, default=2_000_000)
+    parser.add_argument("--repeats", type=int, default=3, help="The quickest run counts.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         whole, parts = Path(scratch, "all.parquet"), str(Path(scratch, "parts"))
@@ -85,8 +86,8 @@ def main():
             pq.read_table(whole), parts, max_rows_per_file=rows, row_group_size=rows
         )
         print("| Engine | Our seconds | eldc's seconds | Speed |\n|---|---:|---:|---:|")
-        on_dask(parts)
-        on_spark(parts)
+        on_dask(parts, arguments.repeats)
+        on_spark(parts, arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,20 @@
-"""The parts of speed.py that time calls within one process."""
+"""The cases of speed.py that time calls within one process."""
 
+import json
 import random
 
 import eldc
-import fasttext
-import pandas as pd
 import pyarrow as pa
 import pycld2
-from lingua import LanguageDetectorBuilder
-from speed_timing import print_table, race
+from speed_timing import Timing, race
 
 from polyglot_id import Detector
+from polyglot_id.records import detect_records
 
-# Calls that read all of a text get no more than this many bytes a round.
+# A call that reads all of a text gets about this many bytes a round.
 MOST_BYTES = 1_000_000
+HINTED_TEXTS = 3000
+FIELDS = ("title", "abstract", "journal")
 
 detector = Detector()
 eldc.init()
@@ -23,89 +24,121 @@ def each(function):
     return lambda texts: list(map(function, texts))
 
 
-def cld2(text, vectors=False):
-    try:
-        return pycld2.detect(text, isPlainText=True, bestEffort=True, returnVectors=vectors)
-    except pycld2.error:
-        return None
+def cld2(**options):
+    def answer(text):
+        try:
+            return pycld2.detect(text, bestEffort=True, **options)
+        except pycld2.error:  # it refuses control characters
+            return None
+
+    return each(answer)
 
 
-def series(texts):
-    return pd.Series(texts, dtype=pd.StringDtype("pyarrow"))
+def in_a_list(texts):
+    return detector.detect_batch(texts).languages
 
 
-RACERS = {
-    "list": lambda texts: detector.detect_batch(texts).languages,
-    "Arrow": (pa.array, lambda array: detector.detect_batch(array).to_arrow()),
-    "pandas": (series, lambda column: detector.detect_batch(column).to_pandas()),
-    "detect": each(detector.detect),
-    "rank": each(detector.rank),
-    "spans": each(detector.detect_spans),
-    "eldc": each(eldc.detect),
-    "`map(eldc)`": (series, lambda column: column.map(eldc.detect)),
-    "eldc's details": each(eldc.detect_details),
-    "CLD2": each(cld2),
-    "CLD2's vectors": each(lambda text: cld2(text, vectors=True)),
-}
-# A row's name, our racer and the peer's.
-BATCHES = [
-    ("list", "list", "eldc"),
-    ("Arrow", "Arrow", "eldc"),
-    ("pandas", "pandas", "`map(eldc)`"),
-]
-SINGLES = [
-    ("`detect`", "detect", "eldc"),
-    ("`detect`", "detect", "CLD2"),
-    ("`rank`", "rank", "eldc's details"),
-    ("`detect_spans`", "spans", "CLD2's vectors"),
-]
+ELDC = "eldc", each(eldc.detect)
 
 
-def times_of(names, texts, rounds=7, **others):
-    return race({name: RACERS[name] for name in names} | others, texts, rounds)
+def compare(data, name, texts, ours, peer=ELDC, rounds=9, **targets):
+    times = race({"ours": ours, "theirs": peer[1]}, texts, data.rounds(rounds))
+    return Timing(name, times["ours"], peer[0], times["theirs"], **targets)
 
 
-def by_set(sets, fasttext_model):
-    model, rows = fasttext.load_model(str(fasttext_model)), []
-    for name, texts in sets.items():
-        quick = times_of(["list", "Arrow", "eldc"], texts, rounds=15)
-        slow = times_of(["list", "CLD2"], texts, rounds=3, fastText=model.predict)
-        known = [text for text, language in texts.items() if language in eldc.LANGUAGES]
-        shared = times_of(["list", "eldc"], known, rounds=15)
-        ratios = [quick["eldc"] / quick["list"], quick["eldc"] / quick["Arrow"]]
-        ratios += [shared["eldc"] / shared["list"]]
-        ratios += [slow[peer] / slow["list"] for peer in ("CLD2", "fastText")]
-        rows.append([name, f"{quick['list']:.2f}", *ratios])
-    peers = ["eldc", "eldc, from Arrow", "eldc, on its languages", "CLD2", "fastText"]
-    print_table(["Set", "µs a text", *peers], rows)
+def batch(data):
+    """detect_batch on a list, for each table in DATA."""
+    targets = {"sentences": 3.5, "flores": 3.5, "titles": 2, "words": 1.5, "queries": 1.5}
+    for name in data.table_names():
+        texts, target = data.texts(name), targets.get(name)
+        yield compare(data, f"detect_batch, {name}", texts, in_a_list, least_speed=target)
 
 
-def thinned(texts):
-    share = min(MOST_BYTES / sum(len(text.encode()) for text in texts), 1)
-    return random.Random(0).sample(sorted(texts), int(len(texts) * share))
+def arrow(data):
+    """detect_batch from Arrow to Arrow. eldc still gets a list."""
+    ours = pa.array, lambda array: detector.detect_batch(array).to_arrow()
+    for name, target in {"sentences": None, "words": 2, "queries": 2}.items():
+        yield compare(data, f"Arrow, {name}", data.texts(name), ours, least_speed=target)
 
 
-def by_kind(scripts, contests, rounds, choose=list):
-    """A row for each contest and kind of text, and a column for each script."""
-    rows = []
-    for name, ours, peer in contests:
-        for kind in next(iter(scripts.values())):
-            races = [
-                times_of([ours, peer], choose(texts[kind]), rounds) for texts in scripts.values()
-            ]
-            rows.append([f"{name}, {kind}", peer, *(times[peer] / times[ours] for times in races)])
-    print_table(["Ours", "Peer", *scripts], rows)
+def rare(data):
+    """detect_batch on sentences in rare languages, which eldc does not know."""
+    yield compare(data, "detect_batch, rare languages", data.texts("rare"), in_a_list, most_time=10)
 
 
-def by_call(sentences, words):
-    lingua = LanguageDetectorBuilder.from_all_languages().with_preloaded_language_models().build()
-    rows = []
-    for kind, texts in {"sentences": sentences, "words": words}.items():
-        for name, ours, peer in SINGLES:
-            times = times_of([ours, peer], texts)
-            rows.append([f"{name}, {kind}", f"{times[ours]:.1f}", peer, times[peer] / times[ours]])
-    some = random.Random(0).sample(sorted(sentences), min(300, len(sentences)))
-    times = times_of(["spans"], some, 3, lingua=each(lingua.detect_multiple_languages_of))
-    ratio = times["lingua"] / times["spans"]
-    rows.append(["`detect_spans`, sentences", f"{times['spans']:.1f}", "Lingua", ratio])
-    print_table(["Ours", "µs a text", "Peer", "Speed"], rows)
+def scripts(data):
+    """detect_batch on texts of each length, in each script."""
+    for script, kinds in data.by_script.items():
+        for kind, texts in kinds.items():
+            target = 3 if script == "CJK" and kind in ("sentences", "pages") else None
+            name = f"detect_batch, {script} {kind}"
+            yield compare(data, name, texts, in_a_list, rounds=7, least_speed=target)
+
+
+def detect(data):
+    """detect, with one text a call."""
+    for name, target in {"sentences": 1.5, "words": 1, "queries": 1}.items():
+        ours = each(detector.detect)
+        yield compare(data, f"detect, {name}", data.texts(name), ours, least_speed=target)
+
+
+def rank(data):
+    """rank, with one text a call, beside eldc's detect_details."""
+    ours, peer = each(detector.rank), ("eldc", each(eldc.detect_details))
+    for name, target in {"sentences": 1.2, "words": 0.6}.items():
+        yield compare(data, f"rank, {name}", data.texts(name), ours, peer, least_speed=target)
+
+
+def hint(data):
+    """detect with an Accept-Language header that changes from call to call, beside no hint."""
+
+    def hinted(calls):
+        return [detector.detect(text, hint=header) for text, header in calls]
+
+    def plain(calls):
+        return [detector.detect(text) for text, _ in calls]
+
+    for name in "sentences", "words", "queries":
+        rows = list(data.texts(name).items())
+        languages = dict(random.Random(0).sample(rows, min(len(rows), HINTED_TEXTS)))
+
+        def with_headers(texts, languages=languages):
+            codes = [languages[text.encode().decode()] for text in texts]  # caches no hash in text
+            return list(zip(texts, [f"{code},en;q=0.8,*;q=0.1" for code in codes], strict=True))
+
+        ours, peer = (with_headers, hinted), ("no hint", (with_headers, plain))
+        yield compare(data, f"hint, {name}", languages, ours, peer, 7, least_speed=1 / 1.5)
+
+
+def spans(data):
+    """detect_spans, beside CLD2 with returnVectors."""
+    ours, peer = each(detector.detect_spans), ("CLD2", cld2(isPlainText=True, returnVectors=True))
+    for script, kinds in data.by_script.items():
+        for kind, target in {"sentences": None, "abstracts": 2, "pages": 2}.items():
+            texts, name = kinds[kind], f"detect_spans, {script} {kind}"
+            share = min(MOST_BYTES / sum(len(text.encode()) for text in texts), 1)
+            some = random.Random(0).sample(texts, max(int(len(texts) * share), 1))
+            yield compare(data, name, some, ours, peer, rounds=5, least_speed=target)
+
+
+def records(data):
+    """detect_records, beside eldc on each field that a record has."""
+    rows = map(json.loads, filter(None, data.file("records.jsonl").read_bytes().splitlines()))
+    lines = {json.dumps({field: row.get(field) for field in FIELDS}) for row in rows}
+    dicts = each(json.loads)
+    peer = "eldc on each field", (dicts, each(lambda row: ELDC[1](filter(None, row.values()))))
+
+    def answers(given):
+        return detect_records(given, detector).languages
+
+    one = dicts, each(answers)
+    yield compare(data, "detect_records, one record", lines, one, peer, most_time=20)
+    yield compare(data, "detect_records, dicts", lines, (dicts, answers), peer)
+    table = lambda lines: pa.Table.from_pylist(dicts(lines)), answers
+    yield compare(data, "detect_records, Arrow", lines, table, peer)
+
+
+def html(data):
+    """detect_batch on raw HTML pages, beside CLD2, which strips markup too."""
+    name, peer = "detect_batch, HTML pages", ("CLD2", cld2(isPlainText=False))
+    yield compare(data, name, data.html_pages(200), in_a_list, peer, rounds=5, least_speed=5)

@@ -1,9 +1,25 @@
-"""Timing and tables for speed.py."""
+"""Timing and tables for the benchmarks."""
 
 import gc
 import random
 import time
 from statistics import median
+from typing import NamedTuple
+
+
+class Timing(NamedTuple):
+    """Our time and a peer's, in µs a text, and what the project aims at."""
+
+    name: str
+    ours: float
+    peer: str
+    theirs: float
+    least_speed: float | None = None
+    most_time: float | None = None
+
+    @property
+    def speed(self):
+        return self.theirs / self.ours
 
 
 def race(racers, texts, rounds=7):
@@ -19,7 +35,7 @@ def race(racers, texts, rounds=7):
         random.Random(turn).shuffle(encoded)
         for name, racer in racers.items():
             prepare, run = racer if isinstance(racer, tuple) else (list, racer)
-            # The first turn is short, and is there to compile and load.
+            # The first turn is short, and is there to load the models.
             fresh = prepare([text.decode() for text in encoded[: None if turn else 20]])
             gc.freeze()  # a racer pays for collecting its own objects, not the benchmark's
             start = time.thread_time()

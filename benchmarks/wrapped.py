@@ -2,8 +2,7 @@
 
     python benchmarks/wrapped.py DATA.tsv --fasttext-model lid.176.ftz [-b cld2 -b lingua]
 
-Times are CPU time on one thread, on fresh strings. It exits with 1 if a backend adds more than
-15% and more than 2 µs a text.
+Times are CPU time on one thread, on fresh strings.
 """
 
 import os
@@ -12,7 +11,6 @@ os.environ |= {"OMP_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1", "TOKENIZERS_PAR
 
 import random
 import statistics
-import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -23,9 +21,6 @@ import click
 from polyglot_id import Detector
 from polyglot_id._core.registry import find_entry
 from polyglot_id.datasets import read_labelled
-
-MOST_ADDED_SHARE = 0.15
-MOST_ADDED_MICROSECONDS = 2
 
 
 def cld2(model):
@@ -165,7 +160,6 @@ def main(data, names, fasttext_model, characters, rounds, accuracy):
         printable = joined(labelled, characters)
     print("| Backend | Accuracy | Library, µs | `detect_batch`, µs | Added, µs | Ratio |")
     print("|---|---|---|---|---|---|")
-    missed = False
     for name in names or BY_NAME:
         options = {"model": fasttext_model} if name in ("fasttext", "fastspell") else {}
         if not find_entry(name).installed or None in options.values():
@@ -182,10 +176,8 @@ def main(data, names, fasttext_model, characters, rounds, accuracy):
         calls += BY_NAME[name](fasttext_model)
         ours, *theirs = compare(calls, printable, LIBRARIES[BY_NAME[name]], rounds)
         own = min(theirs)
-        missed |= ours - own > max(MOST_ADDED_SHARE * own, MOST_ADDED_MICROSECONDS)
         cells = f"{own:.1f} | {ours:.1f} | {ours - own:+.1f} | {ours / own:.2f}"
         print(f"| `{name}` | {right} | {cells} |", flush=True)
-    sys.exit(missed)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ polyglot-id() {
     "$PYTHON" -m polyglot_id.cli "$@"
 }
 
+# test_benchmarks.py runs the benchmarks, and each example has a test of its own.
 python() {
     test -f "$ROOT/$1"
     for word in "${@:2}"; do
