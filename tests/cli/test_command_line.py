@@ -85,6 +85,20 @@ def test_lines_survive_any_chunking(texts, encoding):
     ] == texts
 
 
+@given(st.lists(st.sampled_from([0, 3, 2047, 2048, 9000]), max_size=6))
+def test_long_and_short_lines_mix(sizes):
+    stream = io.BytesIO(b"".join(b"a" * size + b"\n" for size in sizes))
+    found = [line for batch in lines.line_batches(stream, "utf-8", "strict") for line in batch]
+    assert list(map(len, found)) == sizes
+
+
+def test_a_long_line_is_checked_all_through_and_answered_as_a_string_is():
+    page = f"{GERMAN} " * 2000
+    assert run("detect", stdin=f"{FRENCH}\n{page}") == run("detect", FRENCH, page)
+    stdin = f"{FRENCH}\n{page}".encode() + b"\xff" + page.encode()
+    assert "Line 2" in run("detect", stdin=stdin, code=1)[-1]
+
+
 def test_an_endless_line_is_refused(monkeypatch):
     monkeypatch.setattr(lines, "MAX_LINE_BYTES", 100)
     with pytest.raises(DataError, match="Line 2"):

@@ -349,3 +349,12 @@ def test_an_inverted_index_that_is_cut_short_is_counted(label, sentences, small_
     assert "Treated 10 abstract(s)" in label("in.parquet --records -o out.parquet -q").stderr
     written = pq.read_table("out.parquet").to_pydict()
     assert (written["abstract_inverted_index"], written["language"]) == (indexes, ["fr"] * 20)
+
+
+def test_parquet_has_dictionaries_only_where_values_repeat(label):
+    rows = 20_000
+    columns = {"id": range(rows), "text": ["Guten Morgen"] * rows, "tags": [["a"]] * rows}
+    pq.write_table(pa.table(columns), "in.parquet")
+    label("in.parquet -o out.parquet")
+    group = pq.read_metadata("out.parquet").row_group(0)
+    assert [group.column(n).has_dictionary_page for n in range(4)] == [False, True, True, True]

@@ -16,11 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id._core.inputs import Utf8Texts
+from polyglot_id._core.keeping import for_each_row
 from polyglot_id.cli.lines import line_batches
 from polyglot_id.cli.options import detector_options
 from polyglot_id.detector import Detector
 from polyglot_id.languages import language_name
-from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Label, Span
+from polyglot_id.results import Detection, Detections, Label, Span
 
 
 def _known_encoding(_: click.Context, __: click.Parameter, encoding: str) -> str:
@@ -107,9 +108,8 @@ def _closings(style: str) -> NDArray[np.object_]:
 
 def _lines(found: Detections, style: str) -> str:
     """A line for each text. Joining ready-made parts is quicker than formatting each."""
-    openings = [_label_opening(label, style) for label in (*found.labels, NO_LANGUAGE)]
     closings, parts = _closings(style), np.full((len(found), 3), "\n", object)
-    parts[:, 0] = np.array(openings, object)[found.indices]
+    parts[:, 0] = for_each_row(found, lambda label: _label_opening(label, style), object)
     parts[:, 1] = closings[np.rint(found.confidences * (len(closings) - 1)).astype(np.intp)]
     return "".join(parts.ravel().tolist())
 

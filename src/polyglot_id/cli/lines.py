@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from io import BufferedIOBase
 
 import numpy as np
+from numpy.typing import NDArray
 
 from polyglot_id._core.inputs import Utf8Texts
 from polyglot_id._core.utf8 import first_fault
@@ -15,6 +16,7 @@ from polyglot_id.errors import DataError
 
 MAX_LINE_BYTES = 1 << 29
 _READ_BYTES = 1 << 19
+_LONG_LINE_BYTES = 2048
 
 
 class _UndecodableError(Exception):
@@ -41,8 +43,7 @@ def line_batches(stream: BufferedIOBase, encoding: str, errors: str) -> Iterator
                 if errors == "strict":
                     raise _UndecodableError(data.count(b"\n", 0, fault))
                 data = data.decode(errors=errors).encode()
-            array = np.frombuffer(data, np.uint8)
-            ends = np.flatnonzero(array == ord("\n"))
+            array, ends = np.frombuffer(data, np.uint8), _line_ends(data)
             yield Utf8Texts(Utf8(array, np.concatenate([[0], ends[:-1] + 1]), ends))
             lines_read += len(ends)
     except _UndecodableError as error:
@@ -50,6 +51,15 @@ def line_batches(stream: BufferedIOBase, encoding: str, errors: str) -> Iterator
             f"Line {lines_read + error.args[0] + 1} of standard input is not {encoding}. Pass its "
             "encoding, as in --encoding cp1252 or --encoding utf-16, or pass --skip-invalid-bytes."
         ) from error
+
+
+def _line_ends(data: bytes) -> NDArray[np.int64]:
+    ends = [data.index(b"\n")]
+    # A search for each is quicker than NumPy's pass for as long as the lines are long.
+    while ends[-1] >= _LONG_LINE_BYTES * len(ends) and ends[-1] + 1 < len(data):
+        ends.append(data.index(b"\n", ends[-1] + 1))
+    rest = np.frombuffer(data, np.uint8)[ends[-1] + 1 :]
+    return np.concatenate([ends, np.flatnonzero(rest == ord("\n")) + ends[-1] + 1])
 
 
 def _recoded(blocks: Iterator[bytes], encoding: str, errors: str) -> Iterator[bytes]:

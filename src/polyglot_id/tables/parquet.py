@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -24,6 +24,8 @@ SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
 _MOST_ROWS = 16_384
 _MOST_ROWS_UNSEEN = 1024  # a step's rows may be far longer than those before
 _ROW_GROUP_BYTES = 32 << 20
+# So many rows with so few repeats mean more values than a dictionary's 1 MiB can hold.
+_SAMPLED_ROWS, _MOSTLY = 16_384, 0.95
 # Readers trust these over the file's own schema, and would not see the added columns.
 _STALE_METADATA = (SPARK_SCHEMA, b"parquet.avro.schema", b"avro.schema")
 
@@ -169,12 +171,26 @@ class ParquetWriter(Writer):
                 options["compression"] = codec
             has_int96 = any(column.physical_type == "INT96" for column in columns)
             options["use_deprecated_int96_timestamps"] = has_int96
-        return _ParquetSink(pq.ParquetWriter(file, self._schema, **options))
+        return _ParquetSink(partial(pq.ParquetWriter, file, self._schema, **options), self._schema)
+
+
+def _with_repeats(table: pa.Table) -> list[str]:
+    """The stored columns that a dictionary may shrink. Trying one takes a fifth of the writing."""
+    sample, distinct = table.slice(0, _SAMPLED_ROWS), set()
+    for name, column in zip(sample.column_names, sample.columns, strict=True):
+        is_plain = column.type in (pa.string(), pa.large_string(), pa.int64(), pa.float64())
+        if is_plain and len(column.unique()) > _MOSTLY * _SAMPLED_ROWS:
+            distinct.add(name)
+    pq.write_metadata(table.schema, empty := pa.BufferOutputStream())
+    stored = pq.read_metadata(pa.BufferReader(empty.getvalue())).schema
+    return [column.path for column in stored if column.path not in distinct]
 
 
 class _ParquetSink(Sink):
-    def __init__(self, writer: pq.ParquetWriter) -> None:
-        self._writer = writer
+    def __init__(self, start: Callable[..., pq.ParquetWriter], schema: pa.Schema) -> None:
+        self._start = start
+        self._schema = schema
+        self._writer: pq.ParquetWriter | None = None
         self._batches: list[pa.RecordBatch] = []
 
     def write(self, encoded: pa.RecordBatch) -> None:
@@ -184,15 +200,19 @@ class _ParquetSink(Sink):
             self.flush()
 
     def flush(self) -> None:
+        table = pa.Table.from_batches(self._batches, self._schema)
+        self._writer = self._writer or self._start(use_dictionary=_with_repeats(table))
         if self._batches:
-            self._writer.write_table(pa.Table.from_batches(self._batches, self._writer.schema))
+            self._writer.write_table(table)
         self._batches, self.buffered = [], 0
 
     def finish(self) -> None:
         self.flush()
+        assert self._writer
         self._writer.close()
 
     def abandon(self) -> None:
-        with suppress(OSError, pa.ArrowException):  # else it closes itself later, noisily
-            self._writer.close()
-        self._writer.is_open = False
+        if self._writer:
+            with suppress(OSError, pa.ArrowException):  # else it closes itself later, noisily
+                self._writer.close()
+            self._writer.is_open = False

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import count
 
 import pyarrow as pa
-from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
+from fastwarc.warc import ArchiveIterator, WarcHeader, WarcRecord, WarcRecordType
 from w3lib.encoding import html_to_unicode
 
 from polyglot_id._core.utf8 import first_fault
@@ -20,6 +20,8 @@ from polyglot_id.tables.pages import TEXT, Page, PageTable, is_plain_utf8
 from polyglot_id.tables.streams import ENCODING_HELP, codec_name
 from polyglot_id.tables.table import MAX_ROW_BYTES, MalformedRow, OnMalformed, read_row
 
+# A header is found five times quicker by these than by its name.
+_COLUMNS = (WarcHeader.WARC_RECORD_ID, WarcHeader.WARC_TARGET_URI, WarcHeader.WARC_DATE)
 _PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "text/markdown")
 _ABOUT_THE_CRAWL = (WarcRecordType.warcinfo, WarcRecordType.request, WarcRecordType.metadata)
 _WITH_CONTENT = (WarcRecordType.conversion, WarcRecordType.response, WarcRecordType.resource)
@@ -55,8 +57,7 @@ class WarcTable(PageTable):
         for number, (record, block) in enumerate(self._records(), 1):
             if (kind := record.record_type) in _ABOUT_THE_CRAWL:
                 continue
-            header = record.headers.get
-            key, url = header("WARC-Record-ID") or "", header("WARC-Target-URI") or ""
+            key, url, date = (record.headers.get(name) or "" for name in _COLUMNS)
             url = url[1:-1] if url.startswith("<") else url  # as Wget writes it
             try:
                 text = self._text(record, kind, block, url)
@@ -67,7 +68,7 @@ class WarcTable(PageTable):
                 self._on_malformed(MalformedRow(self.name, number, told, block, "record"))
             else:
                 has_pages = True
-                yield key.encode(), url.encode(), (header("WARC-Date") or "").encode(), text
+                yield key.encode(), url.encode(), date.encode(), text
         self.notes += [f"left out {number:,} {what}" for what, number in left_out.items()]
         if not has_pages:
             self.notes.append("found no page in it")
@@ -105,7 +106,7 @@ class WarcTable(PageTable):
     def _text(self, record: WarcRecord, kind: WarcRecordType, block: bytes, url: str) -> bytes:
         if kind not in _WITH_CONTENT:
             raise _NoPageError(f"{record.headers.get('WARC-Type')} record(s)")
-        body, content_type = block, record.headers.get("Content-Type")
+        body, content_type = block, record.headers.get(WarcHeader.CONTENT_TYPE)
         if kind == WarcRecordType.response and block.startswith(b"HTTP/"):
             body, content_type = _response(block)
         _check_type(content_type)
@@ -113,7 +114,7 @@ class WarcTable(PageTable):
             raise _MalformedError(f"is over the limit of {MAX_ROW_BYTES >> 20} MiB.")
         if kind == WarcRecordType.conversion:
             return self._extracted(body)
-        fault = first_fault(body) if "WARC-Truncated" in record.headers else None
+        fault = first_fault(body) if WarcHeader.WARC_TRUNCATED in record.headers else None
         if fault and len(body) - fault < _LONGEST_CHARACTER:
             body = body[:fault]
         if is_plain_utf8(body):
