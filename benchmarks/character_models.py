@@ -1,6 +1,6 @@
 """Accuracy and speed of charcnn, bilstm and naive-bayes, beside plain code for the same models.
 
-    python benchmarks/character_models.py DATA [--device cuda]
+    python benchmarks/character_models.py DATA [--others MORE_DATA] [--device cuda]
 
 "Plain" is the unfolded network on each text's first 100 characters, padded to 100, in batches of
 256; or scikit-learn's CountVectorizer and MultinomialNB. eldc, if installed, is the fastest peer.
@@ -59,9 +59,19 @@ def plain_naive_bayes(data: Labelled) -> Call:
     return predict
 
 
+def on_other_languages(detector: Detector, data: Labelled) -> dict[str, str]:
+    rows = (row for row, tag in enumerate(data.tags()) if tag.language not in detector.languages)
+    found = detector.detect_batch(data.take(rows).texts)
+    return {
+        "others und": f"{found.languages.count('und') / len(found):.1%}",
+        "others over 0.9": f"{np.mean(found.confidences > 0.9):.1%}",
+    }
+
+
 @click.command(help=__doc__)
 @click.argument("source", metavar="DATA")
 @click.option("-b", "--backend", "backends", multiple=True, default=[*NETWORKS, "naive-bayes"])
+@click.option("--others", metavar="DATA", help="Also measure on its texts in other languages.")
 @click.option("--device", default="auto")
 @click.option("--threads", multiple=True, type=int, help="Also time Detector(threads=N).")
 @click.option("--seconds", default=3.0, help="The least time spent on each figure.")
@@ -69,6 +79,7 @@ def plain_naive_bayes(data: Labelled) -> Call:
 def main(
     source: str,
     backends: list[str],
+    others: str | None,
     device: str,
     threads: list[int],
     seconds: float,
@@ -121,6 +132,8 @@ def main(
             "x plain": f"{milliseconds(plain, 256) / batch:.1f}",
             "x eldc": f"{peer / batch:.2g}" if peer else "",
         }
+        if others:
+            row |= on_other_languages(detector, read_labelled(others, hub_split="test"))
         for count in threads:
             each = milliseconds(detector.with_threads(count).detect_batch, 2048)
             row[f"texts/s, {count} threads"] = f"{1000 / each:,.0f}"

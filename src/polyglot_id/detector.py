@@ -273,7 +273,7 @@ class Detector:
         spans = selector.spans(text)
         if spans is None:
             spans = sentence_spans(text, partial(self._stream, selector))
-        if self._min_confidence:
+        elif self._min_confidence:
             spans = (span for span in spans if span.confidence >= self._min_confidence)
         return joined(spans)
 

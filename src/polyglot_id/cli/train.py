@@ -54,6 +54,7 @@ def command(
 
     BACKEND is polyglot, charcnn, bilstm or naive-bayes. DATA is a CSV, TSV, JSON Lines, Parquet
     or fastText file, a folder of files, a corpus, or a Hub data set (owner/name).
+    With --languages, all but polyglot learn to answer und for DATA's other languages.
     Repeat the command to resume an interrupted run.
     """
     from polyglot_id.training import train
@@ -77,6 +78,8 @@ def command(
     if run.scores:
         click.echo(f"Accuracy: {run.scores.accuracy:.2%} of {run.scores.texts:,} test texts")
         click.echo(f"Macro F1: {run.scores.macro_f1:.2%}")
+    if run.others_refused is not None:
+        click.echo(f"Other languages: {run.others_refused:.1%} of their test texts are und")
     for name, value in run.costs().items():
         click.echo(f"{name}: {value}")
     if run.scores:

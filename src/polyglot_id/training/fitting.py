@@ -12,6 +12,7 @@ from typing import Any
 from polyglot_id.errors import UnknownNameError, needs_extra
 from polyglot_id.models.characters.settings import (
     SETTINGS,
+    CharacterSettings,
     NaiveBayesSettings,
     NetworkSettings,
 )
@@ -54,13 +55,18 @@ class Fitter:
     def settings(self) -> dict[str, Any]:
         return asdict(self._settings) if self._settings else {}
 
-    def fit(self, split: Split, folder: Path) -> Fit:
+    @property
+    def learns_others(self) -> bool:
+        """Whether it has a use for texts in other languages than its own."""
+        return bool(self._settings and self._settings.other_share)
+
+    def fit(self, split: Split, others: Split | None, folder: Path) -> Fit:
         if isinstance(self._settings, NetworkSettings):
-            return self._fit_network(split, self._settings, folder)
+            return self._fit_network(split, others, self._settings, folder)
         if isinstance(self._settings, NaiveBayesSettings):
             from polyglot_id.models.characters.train.naive_bayes import train_naive_bayes
 
-            examples = Examples.of(split.train, split.validation)
+            examples = _examples(split, others, self._settings)
             return _timed(
                 partial(train_naive_bayes, examples, self._settings, self._seed, self._progress),
                 folder,
@@ -73,16 +79,19 @@ class Fitter:
     def fit_corpus(self, corpus: Path, folder: Path) -> Fit:
         return _timed(partial(train_on_corpus, corpus, progress=self._progress), folder)
 
-    def _fit_network(self, split: Split, settings: NetworkSettings, folder: Path) -> Fit:
+    def _fit_network(
+        self, split: Split, others: Split | None, settings: NetworkSettings, folder: Path
+    ) -> Fit:
         import torch
 
         from polyglot_id.models.characters.train.checkpoint import Checkpoint, fingerprint
         from polyglot_id.models.characters.train.network import NetworkTrainer
 
+        parts = split[:2] + (others[:2] if others else ())
         checkpoint = Checkpoint(
-            folder / "checkpoint.safetensors", fingerprint(split[:2], settings, self._seed)
+            folder / "checkpoint.safetensors", fingerprint(parts, settings, self._seed)
         )
-        examples = Examples.of(split.train, split.validation)
+        examples = _examples(split, others, settings)
         device = self._device
         # The caller's random numbers go on as before.
         gpus, kind = ([], "cuda") if device.type == "cpu" else ([device], device.type)
@@ -92,6 +101,15 @@ class Fitter:
         trainer.best_model(self._backend).save(folder / WEIGHTS)
         done = trainer.progress
         return Fit(done.seconds, done.cpu_seconds, device.type, done.history)
+
+
+def _examples(split: Split, others: Split | None, settings: CharacterSettings) -> Examples:
+    from polyglot_id.models.characters.train.others import with_others
+
+    examples = Examples.of(split.train, split.validation)
+    if others is None:
+        return examples
+    return with_others(examples, others.train, others.validation, settings.other_share)
 
 
 def _timed(make_model: Callable[[], Any], folder: Path) -> Fit:

@@ -21,6 +21,8 @@ class TrainingRun:
     """What `train` made and measured. `model` is its folder, and `texts` counts each part.
 
     `scores` are of the test part. `polyglot` on a whole corpus has no parts, and no scores.
+    `others_refused` is the share of test texts in other languages that it answers with `und`, or
+    None if it was given no such texts.
     """
 
     backend: str
@@ -33,6 +35,7 @@ class TrainingRun:
     model_bytes: int
     scores: Scores | None
     seconds_per_text: float | None
+    others_refused: float | None = None
 
     def config(self) -> dict[str, Any]:
         """What `config.json` holds."""
@@ -56,6 +59,7 @@ class TrainingRun:
             "seconds_per_text": self.seconds_per_text,
             "history": self.fit.history,
             "scores": self.scores and self.scores.to_dict(),
+            "others_refused": self.others_refused,
         }
 
     def costs(self) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Iterable, Sequence
@@ -14,10 +15,12 @@ from tqdm import tqdm
 from polyglot_id._core.registry import DEFAULT_BACKEND
 from polyglot_id.datasets import Labelled, Source, read_labelled
 from polyglot_id.datasets.corpus import has_sentences, read_credits
+from polyglot_id.datasets.sources import read_with_others
 from polyglot_id.detector import Detector
 from polyglot_id.errors import needs_extra, unknown_name
 from polyglot_id.evaluation import Scores
 from polyglot_id.evaluation.metrics import score
+from polyglot_id.languages import UNDETERMINED
 from polyglot_id.results import Detections
 from polyglot_id.training import folder as files
 from polyglot_id.training.fitting import Fitter
@@ -57,7 +60,8 @@ def train(
             once the new one is complete.
         text_column: The column of texts, if its name is not a usual one.
         label_column: The column of labels, if its name is not a usual one.
-        languages: Train on only these.
+        languages: Train on only these. The character models learn to answer `und` for the
+            data's other languages.
         max_per_label: Use at most this many texts of each label.
         split: The shares of the training, validation and test parts.
         seed: Fixes the split, the first weights and the order of batches.
@@ -82,6 +86,7 @@ def train(
         for module in ["jinja2"] if whole_corpus else ["jinja2", "sklearn", "matplotlib"]:
             import_module(module)
 
+    others = None
     if whole_corpus:
         if languages is not None or splitter != Splitter():
             raise ValueError(
@@ -89,13 +94,19 @@ def train(
                 "max_per_label, split or seed. To limit its answers, use Detector(languages=)."
             )
         parts = None
+    elif languages is not None and fitter.learns_others:
+        own, rest = read_with_others(data, text_column, label_column, languages, reading)
+        parts, others = splitter.split(own), splitter.split_others(rest)
+        del own, rest  # a corpus is far larger than its split
     else:
         parts = splitter.split(
             read_labelled(data, text_column, label_column, languages=languages, options=reading)
         )
 
     with files.workspace(folder, restart) as work:
-        fit = fitter.fit(parts, work) if parts else fitter.fit_corpus(Path(path or ""), work)
+        fit = (
+            fitter.fit(parts, others, work) if parts else fitter.fit_corpus(Path(path or ""), work)
+        )
         detector = Detector(backend, model=work / files.WEIGHTS, **fitter.detector_options)
         scores, seconds = _test(detector, parts.test, progress) if parts else (None, None)
         run = TrainingRun(
@@ -109,6 +120,7 @@ def train(
             model_bytes=(work / files.WEIGHTS).stat().st_size,
             scores=scores,
             seconds_per_text=seconds,
+            others_refused=_refused(detector, others.test, scores) if others and scores else None,
         )
         save_report(run, credits, work)
     return run
@@ -126,3 +138,11 @@ def _test(detector: Detector, data: Labelled, progress: bool) -> tuple[Scores, f
             bar.update(len(parts[-1]))
     found = Detections.concat(parts)
     return score(data.texts, data.labels, found, detector.languages), seconds / len(data)
+
+
+def _refused(detector: Detector, others: Labelled, scores: Scores) -> float | None:
+    """The share of `others` that is answered `und`, on no more texts than `scores` are of."""
+    if not others:
+        return None
+    found = detector.detect_batch(others.texts[:: math.ceil(len(others) / scores.texts)])
+    return found.languages.count(UNDETERMINED) / len(found)

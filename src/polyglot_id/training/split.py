@@ -45,6 +45,13 @@ class Splitter:
         _check_labels(rows_by_tag)
         if not any(character.isalpha() for text in data.texts for character in text):
             raise DataError("No text has a letter. Check that --text-column names the texts.")
+        return self._parts(data, rows_by_tag)
+
+    def split_others(self, data: Labelled) -> Split:
+        """As `split`, for the texts in other languages. Any number of those will do."""
+        return self._parts(data, self._distinct_rows(data))
+
+    def _parts(self, data: Labelled, rows_by_tag: dict[Tag, list[int]]) -> Split:
         parts: tuple[list[int], ...] = ([], [], [])
         for rows in rows_by_tag.values():
             rows = rows[: self.max_per_label]

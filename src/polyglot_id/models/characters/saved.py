@@ -13,7 +13,7 @@ from polyglot_id.models.characters.settings import SETTINGS, CharacterSettings
 
 FORMAT = Format(
     key="polyglot_id.characters",
-    version=1,
+    version=2,
     foreign="is not a character model. Pass the backend that it was made for.",
     remedy="Fetch or train it again.",
     version_field="format_version",
@@ -23,7 +23,10 @@ FORMAT = Format(
 
 @dataclass(frozen=True)
 class SavedModel:
-    """`classes` names the columns of its scores, and `scripts` are those it was trained on."""
+    """`classes` names the columns of its scores, and `scripts` are those it was trained on.
+
+    From format 2, any number of classes may be `und`. Each stands for some other languages.
+    """
 
     backend: str
     settings: CharacterSettings

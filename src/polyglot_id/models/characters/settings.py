@@ -9,13 +9,15 @@ from typing import Any, Self
 
 from polyglot_id.errors import unknown_name
 
-_MAY_BE_ZERO = ("dropout", "max_gradient_norm", "epoch_size", "shortest_window")
+_MAY_BE_ZERO = ("dropout", "max_gradient_norm", "epoch_size", "shortest_window", "other_share")
+_BELOW_ONE = ("dropout", "other_share")
 
 
 @dataclass(frozen=True)
 class CharacterSettings:
     lowercase: bool = True
     min_character_count: int = 5
+    other_share: float = 0.25
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
@@ -78,7 +80,7 @@ def _checked(name: str, value: Any, default: object) -> Any:
             raise ValueError(f"{name} must be true or false, not {value!r}.")
         return value
     whole, may_be_zero = isinstance(default, int), name in _MAY_BE_ZERO
-    limit = 1 if name == "dropout" else math.inf
+    limit = 1 if name in _BELOW_ONE else math.inf
     is_number = isinstance(value, int if whole else int | float) and not isinstance(value, bool)
     if not (is_number and 0 <= value < limit and (value or may_be_zero)):
         raise ValueError(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from polyglot_id._core.inputs import batches
 from polyglot_id._text.clean import clean
 from polyglot_id.datasets import Labelled
-from polyglot_id.languages import Tag
+from polyglot_id.languages import UNDETERMINED, Tag
 
 # A few stray or mislabelled texts don't make their script one that the model knows.
 _LEAST_SCRIPT_SHARE = 0.02
@@ -36,18 +36,24 @@ class Examples:
         return cls(classes, _part(train, classes), _part(validation, classes))
 
     def scripts(self) -> list[str]:
-        """The scripts that some class is written in."""
+        """The scripts that one of the languages is written in."""
         sizes = np.bincount(self.train.targets)
         counts = Counter(zip(self.train.targets.tolist(), self.train.scripts, strict=True))
-        common = {s for (c, s), count in counts.items() if count >= _LEAST_SCRIPT_SHARE * sizes[c]}
+        common = {
+            script
+            for (number, script), count in counts.items()
+            if count >= _LEAST_SCRIPT_SHARE * sizes[number]
+            and self.classes[number].language != UNDETERMINED
+        }
         return sorted(filter(None, common))
 
 
+def cleaned(texts: list[str]) -> tuple[list[str], list[str | None]]:
+    """The texts as a model reads them, and the main script of each."""
+    parts = [clean(batch) for batch in batches(texts)]
+    return [t for each, _ in parts for t in each], [s for _, each in parts for s in each]
+
+
 def _part(data: Labelled, classes: list[Tag]) -> Part:
-    texts, scripts = [], []
-    for batch in batches(data.texts):
-        cleaned, found = clean(batch)
-        texts += cleaned
-        scripts += found
     numbers = {tag: number for number, tag in enumerate(classes)}
-    return Part(texts, scripts, np.array([numbers[tag] for tag in data.tags()], np.int64))
+    return Part(*cleaned(data.texts), np.array([numbers[tag] for tag in data.tags()], np.int64))

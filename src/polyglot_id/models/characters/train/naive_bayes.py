@@ -14,10 +14,10 @@ from tqdm import trange
 
 from polyglot_id.models.characters.alphabet import Alphabet, Runs
 from polyglot_id.models.characters.naive_bayes import NaiveBayes, Scorer, softmax
-from polyglot_id.models.characters.ngrams import ngram_keys
 from polyglot_id.models.characters.saved import SavedModel
 from polyglot_id.models.characters.settings import NaiveBayesSettings, NetworkSettings
 from polyglot_id.models.characters.train.batches import crop
+from polyglot_id.models.characters.train.counts import count_ngrams
 from polyglot_id.models.characters.train.examples import Examples
 
 # Confidence is fitted on parts of texts too, since whole ones are hardly ever wrong.
@@ -32,16 +32,12 @@ def train_naive_bayes(
     texts, _, targets = examples.train
     alphabet = Alphabet.learn(texts, settings.lowercase, settings.min_character_count)
     runs = alphabet.encode(texts)
-    counted = [
-        np.unique(
-            ngram_keys(runs.take(np.flatnonzero(targets == number)), settings.longest_ngram)[0],
-            return_counts=True,
-        )
-        for number in trange(
-            len(examples.classes), desc="Counting", unit="label", disable=not progress
-        )
-    ]
-    keys, counts = _commonest(counted, settings.max_ngrams)
+    numbers = trange(len(examples.classes), desc="Counting", unit="label", disable=not progress)
+    keys, counts = count_ngrams(
+        (runs.take(np.flatnonzero(targets == number)) for number in numbers), settings.longest_ngram
+    )
+    commonest = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[: settings.max_ngrams])
+    keys, counts = keys[commonest], counts[:, commonest]
     unseen = np.log(settings.alpha / (counts.sum(axis=1) + settings.alpha * len(keys)))
     weights = _log_probabilities(counts, settings.alpha).tocsc()
     tensors: dict[str, NDArray[Any]] = {
@@ -62,17 +58,6 @@ def train_naive_bayes(
     )
     sharpness = _fit_sharpness(Scorer(model), windows, targets[::step])
     return replace(model, tensors=tensors | {"sharpness": np.array([sharpness])})
-
-
-def _commonest(
-    counted: list[tuple[NDArray[np.uint32], NDArray[np.intp]]], most: int
-) -> tuple[NDArray[np.uint32], sparse.csr_array]:
-    """The `most` commonest keys, and their counts with a row for each class."""
-    keys, columns = np.unique(np.concatenate([keys for keys, _ in counted]), return_inverse=True)
-    bounds = np.cumsum([0, *(len(keys) for keys, _ in counted)])
-    table = sparse.csr_array((np.concatenate([counts for _, counts in counted]), columns, bounds))
-    kept = np.sort(np.argsort(-table.sum(axis=0), kind="stable")[:most])
-    return keys[kept], table[:, kept]
 
 
 def _log_probabilities(counts: sparse.csr_array, alpha: float) -> sparse.csr_array:
