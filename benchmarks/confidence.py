@@ -1,9 +1,9 @@
-"""Measure the default model's confidence, and each of its languages.
+"""Measure the default model's confidence.
 
     python benchmarks/confidence.py DATA
 
 DATA is a folder with words.tsv, pairs.tsv, queries.tsv, sentences.tsv and flores.tsv. It prints
-the tables of docs/confidence.md, and writes its plot and docs/languages.md.
+the tables of docs/confidence.md, and writes its plot.
 """
 
 import random
@@ -17,7 +17,6 @@ from speed_timing import print_table
 from polyglot_id import Detector
 from polyglot_id.evaluation import plots
 from polyglot_id.evaluation.metrics import score
-from polyglot_id.languages import language_name
 from polyglot_id.models.words.backend import BUNDLED
 from polyglot_id.models.words.format import Model
 from polyglot_id.tables import read_table
@@ -25,15 +24,13 @@ from polyglot_id.tables import read_table
 DOCS = Path(__file__).parents[1] / "docs"
 THRESHOLDS = (0, 0.5, 0.7, 0.9, 0.99)
 TEN = ["en", "de", "fr", "es", "pt", "it", "nl", "pl", "ru", "uk"]
-WEAK = 0.9
-MODEL_LABELS = [label for script in Model.load(BUNDLED).scripts for label in script.labels]
+KNOWN = {label[:2] for script in Model.load(BUNDLED).scripts for label in script.lanes}
 
 
 def read(path):
     """The rows in a language and script that the model has."""
-    known = {(label.language, label.script) for label in MODEL_LABELS}
     rows = read_table(path).to_pylist()
-    return [(r["text"], r["language"]) for r in rows if (r["language"], r["script"]) in known]
+    return [(r["text"], r["language"]) for r in rows if (r["language"], r["script"]) in KNOWN]
 
 
 def pages(sentences):
@@ -53,28 +50,6 @@ def run(detector, rows):
     texts, gold = zip(*rows, strict=True)
     found = detector.detect_batch(texts)
     return found, np.array(found.languages) == gold, score(texts, gold, found, detector.languages)
-
-
-def write_languages(flores, sentences):
-    scripts = defaultdict(dict)
-    for label in MODEL_LABELS:
-        scripts[label.language][label.script] = None
-    lines = []
-    for code in Detector().languages:
-        cells = []
-        for scores in (flores, sentences):
-            known = scores.languages.get(code)
-            numbers = (known.precision, known.recall) if known and known.texts else ("", "")
-            cells += [
-                n and (f"**{n:.0%}**" if n < WEAK else f"{n:.0%}") if n != 0 else "**0%**"
-                for n in numbers
-            ]
-        lines.append(
-            f"| {' | '.join([f'`{code}`', language_name(code), ' '.join(scripts[code]), *cells])} |"
-        )
-    page = DOCS / "languages.md"
-    introduction = page.read_text("utf-8").partition("| `")[0]
-    page.write_text(introduction + "\n".join(lines) + "\n", "utf-8")
 
 
 def main(folder):
@@ -110,7 +85,6 @@ def main(folder):
     shown = ("Single words", "Queries", "Sentences", "Single words, ten languages")
     figure = plots.calibration({name: runs[name][2] for name in shown})
     (DOCS / "images" / "reliability.svg").write_bytes(plots.svg(figure))
-    write_languages(runs["FLORES"][2], runs["Sentences"][2])
 
 
 if __name__ == "__main__":

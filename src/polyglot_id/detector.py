@@ -33,9 +33,9 @@ from polyglot_id.results import NO_ANSWER, Detection, Detections, Spans
 from polyglot_id.weights import _pinning
 
 _OWN_OPTIONS = ("languages", "priors", "min_confidence", "threads", "codes")
-_KEPT_HINTS = 1024
+_KEPT_HINTS = 512
 # Each list of languages has a bound model and hints of its own.
-_KEPT_LIMITS, _KEPT_HINTS_PER_LIMIT = 32, 64
+_KEPT_LIMITS, _KEPT_HINTS_PER_LIMIT = 32, 16
 
 
 class Detector:

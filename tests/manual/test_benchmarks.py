@@ -20,8 +20,6 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 COMMAND = re.compile(r"python benchmarks/(\w+\.py)([^`#\n]*)")
 CHART = "docs/images/speed-and-accuracy.svg"
 SCRIPTS = {"ru": "Cyrl", "ja": "Jpan"}
-# held_out.py leaves out 20 languages, and reports on Spanish and Galician.
-MADE_UP = "af cs cy da et fi ga gl hr hu id is it lt lv nl pl ro sk sl sv tr".split()
 
 # For each script: its arguments, which follow the manual's options, and a line that it must print.
 TINY = {
@@ -29,9 +27,9 @@ TINY = {
     "clusters.py": ("DATA/sentences.tsv --rows 200 --repeats 1", r"\| Spark \| \d"),
     "columns.py": ("DATA/sentences.tsv --rows 200", r"\| Polars \| 1 \| \d"),
     "confidence.py": ("DATA", r"\| Pages \| \d"),
-    "held_out.py": ("CORPUS FLORES.tsv held-out.safetensors", r"\| gl \| \d"),
     "hints.py": ("DATA", r"\| queries \| \d"),
     "label.py": ("DATA/sentences.tsv --rows 200 --repeats 1", r"\| csv \| 200 \| label \| \d"),
+    "languages.py": ("CORPUS DATA", r"2 of \d+ languages were tested"),
     "openalex_study.py": ("DATA/records.jsonl -b cld2 --draws 100", r"\| cld2/\w+ +\| +\d"),
     "spans.py": ("DATA/mixed.jsonl DATA/sentences.tsv", r"mixed speech \| \d"),
     "speed.py": ("DATA --quick", r"first answer +\d"),
@@ -88,16 +86,13 @@ def folder(tmp_path):
     mixed = ({"text": text, "spans": [[0, len(text), code]]} for code, text in rows)
     write(tmp_path / "DATA" / "mixed.jsonl", map(json.dumps, mixed))
 
-    words = {code: words[code] for code in ("en", "es")} | {
-        code: [f"{code}{ending}" for ending in "a en ilo ura ost".split()] for code in MADE_UP
-    }
+    words = {code: words[code] for code in ("en", "es")}
     labels = (f"{code}_Latn\t{code}\tLatn" for code in words)
     write(tmp_path / "CORPUS" / "languages.tsv", ["label\tlanguage\tscript", *labels])
     for code in words:
         texts = enumerate(shuffled(words[code], code, 8))
         lines = (f"{'news' if row % 4 else 'tatoeba'}\t{text}" for row, text in texts)
         write(tmp_path / "CORPUS" / "sentences" / f"{code}_Latn.tsv.xz", lines)
-    write_table(tmp_path / "FLORES.tsv", [(code, " ".join(words[code])) for code in words])
     return tmp_path
 
 

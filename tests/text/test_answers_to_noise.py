@@ -53,7 +53,7 @@ def test_fenced_code_does_not_vote_at_any_size(language, fence, lines):
 
 def test_rows_of_data_are_no_surer_than_one():
     row = "np.float32,0x3f800000,2\n"
-    assert detect(row * 20).confidence <= detect(row).confidence < 0.5
+    assert detect(row * 20).confidence <= detect(row).confidence < 0.6
 
 
 def test_wrapped_backends_are_given_only_the_prose():

@@ -74,7 +74,7 @@ class Format:
         """The checked contents. A fault that the block finds in them is reported as damage."""
         with reporting_damage(path, self.remedy):
             header, tensors, _ = contents = read(path, self._header, shared=shared)
-            if header.pop("checksum") != self._checksum(header, tensors):
+            if header["checksum"] != self._checksum(header, tensors):
                 raise ValueError("its checksum is wrong")
             yield contents
 

@@ -58,7 +58,7 @@ def _wrapped(name: str, factory: str, summary: str, *requires: str, install: str
 
 _BUILT_IN = {
     DEFAULT_BACKEND: Entry(
-        "polyglot_id.models.words.backend:Polyglot", "The default model: 263 languages"
+        "polyglot_id.models.words.backend:Polyglot", "The default model: 1,424 languages"
     ),
     "charcnn": Entry(
         "polyglot_id.models.characters.charcnn:CharCNN",

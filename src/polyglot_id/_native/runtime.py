@@ -32,10 +32,11 @@ class Functions(Record):
     PyList_GetItem: int
     PyList_New: int
     PyList_SetItem: int
-    PyLong_AsLongLong: int
+    PyLong_AsSsize_t: int
     PyLong_FromLongLong: int
     PyMem_RawFree: int
     PyMem_RawMalloc: int
+    PyObject_GC_UnTrack: int
     PyObject_GenericSetAttr: int
     PyObject_GetBuffer: int
     PyTuple_New: int

@@ -53,3 +53,8 @@ def clean_one(text: str) -> tuple[str, str | None]:
     """As `clean`, for one plain `str` of at most MAX_CHARACTERS."""
     script, changed, scrubbed = library.clean_one(_table(), text)
     return scrubbed.decode("utf-8", "replace") if changed else text, _NAMES[script]
+
+
+def code_signs(text: str) -> int:
+    """How many signs of a program are in what cleaning keeps of a short text."""
+    return int(library.code_signs(TABLE, text))

@@ -19,17 +19,36 @@ def has_sentences(folder: Path) -> bool:
     return (folder / "languages.tsv").is_file() and (folder / "sentences").is_dir()
 
 
-def read_index(folder: Path) -> dict[str, Tag]:
-    """The language and script of each file's name. The corpus decides which names share one."""
-    path = folder / "languages.tsv"
+def _read_table(path: Path, *columns: str) -> list[dict[str, str]]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as table:
             rows = list(csv.DictReader(table, delimiter="\t"))
     except (UnicodeError, csv.Error) as error:
         raise DataError(f"{path} is not a table in UTF-8: {error}.") from error
-    if not rows or not all(row.get(key) for row in rows for key in ("label", "language", "script")):
-        raise DataError(f"{path} needs the columns label, language and script, filled in.")
+    if not rows or not all(row.get(column) for row in rows for column in columns):
+        raise DataError(f"{path} needs the columns {', '.join(columns)}, filled in.")
+    return rows
+
+
+def read_index(folder: Path) -> dict[str, Tag]:
+    """The language and script of each file's name. The corpus decides which names share one."""
+    rows = _read_table(folder / "languages.tsv", "label", "language", "script")
     return {row["label"]: Tag(row["language"], row["script"]) for row in rows}
+
+
+def read_rare_names(folder: Path) -> set[str]:
+    """The names that `evidence.tsv` lists, if there is one."""
+    path = folder / "evidence.tsv"
+    return {row["label"] for row in _read_table(path, "label")} if path.exists() else set()
+
+
+def read_speakers(folder: Path) -> dict[str, int]:
+    """By language, if there is a `speakers.tsv`."""
+    path = folder / "speakers.tsv"
+    rows = _read_table(path, "language") if path.exists() else []
+    return {
+        x["language"]: int(x["speakers"]) for x in rows if (x.get("speakers") or "").isdecimal()
+    }
 
 
 def read_rows(folder: Path, kind: str, name: str) -> Iterator[list[str]]:

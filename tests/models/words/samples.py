@@ -30,6 +30,13 @@ SENTENCES = {
     "ko": "내일 아침에 친구와 함께 도서관에 갑니다.",
     "th": "พรุ่งนี้เช้าเราจะไปห้องสมุดกับเพื่อน",
 }
+# Languages that only the second stage knows. These texts are model-written.
+RARE = {
+    "hil": "Maayong aga sa inyo tanan, diin kamo makadto subong kag san-o kamo mabalik?",
+    "bi": "Tumoro bambae mifala i go long garen blong karem kakae blong ol pikinini.",
+    "tok": "jan lili li wile moku e kili suwi lon tomo sona pi ma mi",
+    "ang": "Þa com se cyning mid his þegnum to þære byrig and hie þær wæron ealne dæg.",
+}
 languages = st.sampled_from(sorted(SENTENCES))
 any_text = st.text(st.characters(exclude_categories=()), max_size=100)
 mixed_text = st.lists(any_text | st.sampled_from(TEXTS), max_size=12).map(" ".join)
@@ -41,7 +48,8 @@ word_salad = st.lists(st.sampled_from([w for w in WORDS if len(w) < 30]), max_si
 @st.composite
 def cuts(draw):
     """Parts of a few sentences, which start and end anywhere and so hold unknown words."""
-    sentences = draw(st.lists(st.sampled_from(list(SENTENCES.values())), min_size=1, max_size=3))
+    every = st.sampled_from([*SENTENCES.values(), *RARE.values()])
+    sentences = draw(st.lists(every, min_size=1, max_size=3))
     return " ".join(s[draw(st.integers(0, 15)) :][: draw(st.integers(1, 70))] for s in sentences)
 
 

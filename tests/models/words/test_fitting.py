@@ -1,4 +1,4 @@
-"""The two networks that are fitted. Each gradient is checked against its loss, written plainly."""
+"""The networks that are fitted. Each gradient is checked against its loss, written plainly."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,8 @@ from samples import SENTENCES
 from polyglot_id._text.plain import split
 from polyglot_id.models.words.backend import BUNDLED
 from polyglot_id.models.words.format import Model
-from polyglot_id.models.words.train import script_network, train_on_texts, weigher
+from polyglot_id.models.words.judge import FIT_INPUTS, JUDGE_UNITS, TEXT_INPUTS
+from polyglot_id.models.words.train import judge_network, script_network, train_on_texts, weigher
 from polyglot_id.models.words.train.evidence import FEATURES
 from polyglot_id.models.words.train.examples import Examples
 from polyglot_id.models.words.train.mixtures import Mixer, Sentences
@@ -111,3 +112,38 @@ def test_fitting_the_script_network_lowers_its_loss(choices):
         network_loss(script_network.fit_network(choices, n).values(), choices) for n in (1, 400)
     ]
     assert losses[1] < 0.4 * losses[0]
+
+
+def hearings_where_one_input_tells(texts):
+    """A quarter of the texts are in none of their three candidates."""
+    chance = np.random.default_rng(2)
+    is_right = np.eye(4, 3, dtype=bool)[chance.integers(4, size=texts)]
+    fits = chance.normal(size=(texts, 3, FIT_INPUTS))
+    fits[..., 0] += 6 * is_right - 3
+    text = chance.normal(size=(texts, TEXT_INPUTS))
+    return judge_network.Hearings(text, fits, np.ones_like(is_right), is_right)
+
+
+def judge_loss(parameters, hearings):
+    text, fit, out, direct = parameters
+    hidden = np.maximum((hearings.text_inputs @ text)[:, None] + hearings.fit_inputs @ fit, 0)
+    odds = np.exp(hidden @ out + hearings.fit_inputs @ direct)
+    right = np.where(hearings.is_right.any(axis=1), (odds * hearings.is_right).sum(axis=1), 1)
+    return -np.log(right / (1 + odds.sum(axis=1))).mean()
+
+
+JUDGE_SHAPES = (TEXT_INPUTS, JUDGE_UNITS), (FIT_INPUTS, JUDGE_UNITS), JUDGE_UNITS, FIT_INPUTS
+
+
+def test_the_judges_gradient():
+    chance, hearings = np.random.default_rng(0), hearings_where_one_input_tells(40)
+    parameters = [chance.normal(0, 0.2, shape) for shape in JUDGE_SHAPES]
+    gradients = judge_network.gradients(parameters, hearings)
+    assert_gradients(parameters, gradients, lambda: judge_loss(parameters, hearings))
+
+
+def test_the_judge_learns():
+    hearings = hearings_where_one_input_tells(2000)
+    fitted = judge_network.fit_network(hearings, np.ones(2000), steps=300).values()
+    parameters = list(map(np.reshape, fitted, JUDGE_SHAPES))
+    assert judge_loss(parameters, hearings) < 0.1

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import SENTENCES, TEXTS, cuts, read_rows, word_salad
+from samples import RARE, SENTENCES, TEXTS, cuts, read_rows, word_salad
 
 from polyglot_id import Detector, detect
 from polyglot_id._core.policy import Policy
@@ -22,6 +22,8 @@ POLICIES = [
     Policy(),
     Policy(frozenset({"en", "de", "uk", "ja"})),
     Policy(None, {"nl": 30, "ru": 0.1}),
+    Policy(frozenset({"hil", "bi", "en"}), {"bi": 4}),
+    Policy(frozenset({"hil"})),
 ]
 PAIRS = [(Reference(MODEL, p), KernelSelector(Binding(MODEL, p, "", True))) for p in POLICIES]
 STORED = read_rows("answers.jsonl")
@@ -62,6 +64,14 @@ def test_the_kernels_find_the_spans_of_the_reference(text, pair):
             assert span.start <= plain.start < plain.end <= span.end
             assert not split(text[span.start : plain.start] + " " + text[plain.end : span.end])
             assert span.confidence == pytest.approx(plain.confidence, rel=1e-4)
+
+
+@pytest.mark.parametrize("pair", PAIRS)
+@pytest.mark.parametrize("text", [*RARE.values(), " ".join(RARE.values()) * 2])
+def test_the_second_stage_agrees_with_the_reference(text, pair):
+    expected, found = pair[0].rank(text)[:3], pair[1].rank_one(text, 3)
+    assert [(x.language, x.script) for x in found] == [guess[:2] for guess in expected]
+    assert [x.confidence for x in found] == pytest.approx([g[2] for g in expected], rel=1e-4)
 
 
 def test_the_fast_mode_stays_near_the_reference():

@@ -83,6 +83,17 @@ def test_a_corpus_folder(tmp_path):
     assert found.languages == ["de", "sw", "und"]
 
 
+def test_a_script_holds_more_labels_than_a_row(tmp_path):
+    chance, texts, labels = random.Random(0), [], []
+    for number in range(300):
+        words = ["".join(chance.choices("abdeiklmnoprstu", k=5)) for _ in range(12)]
+        texts += [" ".join(chance.sample(words, 8)) for _ in range(5)]
+        labels += [f"made-up-{number}"] * 5
+    train_on_texts(texts, labels, progress=False).save(tmp_path / "wide")
+    found = Detector(model=tmp_path / "wide").detect_batch(texts)
+    assert np.equal(found.languages, labels).mean() > 0.98
+
+
 def test_a_model_of_format_1_opens():
     path = Path(__file__).parents[2] / "data" / "format-1.safetensors"
     assert Detector(model=path).detect_batch(SAMPLES).languages == list(SYLLABLES)
@@ -109,6 +120,15 @@ def test_an_index_out_of_range_is_refused_despite_its_checksum(saved, tmp_path):
     words, grams = model.scripts[0].tables
     broken = replace(model.scripts[0], tables=(words._replace(rows=words.rows[:2]), grams))
     replace(model, scripts=[broken]).save(tmp_path / "broken")
+    with pytest.raises(ModelError, match="outside its table"):
+        Detector(model=tmp_path / "broken")
+
+
+def test_a_profile_out_of_range_is_refused_despite_its_checksum(saved, tmp_path):
+    model = Model.load(saved)
+    (table,) = model.scripts[0].profiles
+    short = table._replace(tables=table.tables._replace(postings=table.tables.postings[:32]))
+    replace(model, scripts=[replace(model.scripts[0], profiles=(short,))]).save(tmp_path / "broken")
     with pytest.raises(ModelError, match="outside its table"):
         Detector(model=tmp_path / "broken")
 

@@ -114,7 +114,7 @@ def _give_back(borrowed: _Call) -> None:
 
 @inlined
 def _int_from(number: int) -> int:
-    return call(runtime().functions.PyLong_AsLongLong, number, 0, 0)
+    return call(runtime().functions.PyLong_AsSsize_t, number, 0, 0)
 
 
 @inlined

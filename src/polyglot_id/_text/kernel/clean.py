@@ -60,5 +60,10 @@ def clean(
 
 
 @kernel_with_gil
+def code_signs(reader: Reader, table: Array[Int32], string: PythonObject) -> int:
+    return read_text(reader, table, string_utf8(reader.packer, string), False, False).code_signs
+
+
+@kernel_with_gil
 def is_traditional(packer: Packer, table: Array[Int32], string: PythonObject) -> int:
     return int(han_form(table, string_utf8(packer, string)) == TRADITIONAL)

@@ -10,6 +10,7 @@ from polyglot_id._text.kernel.blocks import marks_at, suspect_controls
 from polyglot_id._text.kernel.bytewise import SPACE, alike, block_at, block_of, store_block
 from polyglot_id._text.kernel.prose.choose import leave_prose
 from polyglot_id._text.kernel.prose.mojibake import is_misread, repair_misread
+from polyglot_id._text.kernel.prose.source import count_code_signs
 from polyglot_id._text.kernel.prose.spacing import close_up_letters
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES, Reader, Text, Word
 from polyglot_id._text.kernel.scrub import scrub
@@ -18,6 +19,7 @@ from polyglot_id._text.kernel.words import split_words, word_after
 from polyglot_id._text.limits import MAX_BYTES
 
 _GAP = 8  # spaces between texts: more than any mark looks back
+_SIGNS_OF_LENIENCE = 2
 
 
 @inlined
@@ -102,13 +104,14 @@ def _differs(left: Bytes, right: Bytes) -> bool:
 
 
 @inlined
-def _keep_prose(reader: Reader, text: Text, has_structure: bool, is_spaced: bool) -> None:
-    """Put a text's prose in its place, with each word where it was."""
+def _keep_prose(reader: Reader, text: Text, has_structure: bool, is_spaced: bool) -> bool:
+    """Put a text's prose in its place, with each word where it was. Tells if that took lenience."""
     is_garbled = is_misread(reader.table, text.source)
     if not (has_structure or is_spaced or is_garbled):
-        return
+        return False
     prose = reader.prose[: copy(reader.prose, 0, text.source)]
-    if has_structure and not leave_prose(prose, False):
+    is_lenient = has_structure and not leave_prose(prose, False)
+    if is_lenient:
         copy(prose, 0, text.source)
         leave_prose(prose, True)
     if is_garbled:
@@ -117,6 +120,7 @@ def _keep_prose(reader: Reader, text: Text, has_structure: bool, is_spaced: bool
         close_up_letters(reader.table, prose)
     if _differs(prose, text.source):
         _replace_text(reader, text, prose)
+    return is_lenient
 
 
 @inlined
@@ -138,7 +142,8 @@ def _scrub_suspects(reader: Reader, text: Text, traced: bool) -> None:
 @compiled_once
 def _clean(reader: Reader, text: Text, controls: bool, traced: bool) -> None:
     _, structure, spaced = _signs(reader, text)
-    _keep_prose(reader, text, structure != 0, spaced != 0)
+    is_lenient = _keep_prose(reader, text, structure != 0, spaced != 0)
+    text.code_signs = count_code_signs(text.source) + _SIGNS_OF_LENIENCE * is_lenient
     if controls:
         suspect_controls(reader, text.offset, text.offset + len(text.source))
     if _next_suspect(reader, text, 0) < len(text.source):
@@ -152,6 +157,7 @@ def find_words(reader: Reader, text: Text, controls: bool, traced: bool) -> None
     With `controls`, those are scrubbed too. With `traced`, scrubbing fills `reader.origins`.
     """
     suspects, structure, spaced = _signs(reader, text)
+    text.code_signs = 0
     if suspects | structure | spaced | controls:
         _clean(reader, text, controls, traced)
     text.first = word_after(reader, text.offset)

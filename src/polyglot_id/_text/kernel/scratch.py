@@ -46,6 +46,7 @@ class Text(Record):
     source: Bytes  # if it was changed, in the reader and only until the next text that is
     is_changed: int
     is_scrubbed: int  # so that its bytes have moved
+    code_signs: int  # in what was kept of it
     offset: int  # of its copy in `Reader.folded`
     first: int  # its words are from this one up to `last`, which is not among them
     last: int

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from polyglot_id._core.hints import Hint
 from polyglot_id._core.policy import Policy
 from polyglot_id._native import library
 from polyglot_id._text.batch import Batch, encode
@@ -18,7 +19,7 @@ from polyglot_id.backend import ArrayBackend, Selector
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.models.words.bound_model import Binding
 from polyglot_id.models.words.format import Model
-from polyglot_id.results import NO_LANGUAGE, Detection, Detections, Span
+from polyglot_id.results import Detection, Detections, Span
 from polyglot_id.weights import ModelSource, find_file
 
 BUNDLED = Path(__file__).parents[2] / "data" / "polyglot.safetensors"
@@ -29,7 +30,7 @@ _spans_in = struct.Struct("3qd").iter_unpack  # `records.FoundSpan`
 
 
 @cache
-def _bundled_model() -> Model:
+def bundled_model() -> Model:
     return Model.load(BUNDLED, shared=True)
 
 
@@ -54,11 +55,11 @@ class Polyglot(ArrayBackend):
 
     def __init__(self, model: ModelSource | None = None, revision: str | None = None) -> None:
         path = find_file(model, revision, bundled=BUNDLED)
-        self._model = _bundled_model() if model is None else Model.load(path)
+        self._model = bundled_model() if model is None else Model.load(path)
 
     @property
     def languages(self) -> Collection[str]:
-        known = {label.language for script in self._model.scripts for label in script.labels}
+        known = {language for script in self._model.scripts for language in script.places}
         return known - {UNDETERMINED}
 
     def bind(self, policy: Policy, name: str) -> Selector:
@@ -71,8 +72,11 @@ class KernelSelector(Selector):
     def __init__(self, binding: Binding) -> None:
         self._binding = binding
         self._model = binding.address
-        self._answers = [(x.code, x.script) for x in (*binding.labels, NO_LANGUAGE)]
+        self._answers = binding.answers
         self._classify_one = library.classify_one
+
+    def hinted(self, hint: Hint) -> Selector:
+        return KernelSelector(self._binding.hinted(hint))
 
     def select(self, batch: Batch, k: int) -> Detections:
         labels, confidences = np.empty(len(batch) * k, np.int32), np.empty(len(batch) * k)

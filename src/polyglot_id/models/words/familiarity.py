@@ -1,7 +1,8 @@
 """Whether a text is in any language that the model knows.
 
 The labels' probabilities sum to 1 whatever the text. This asks instead how well the best
-label fits: text in another language has words that it finds rare, foreign or new.
+label fits: text in another language has words that it finds rare, foreign or new. With other
+weights, the same sum is the gate of the second stage.
 """
 
 from __future__ import annotations

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
-from functools import cache
+from dataclasses import asdict, dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id._core.container import Format, Header, Tensors
-from polyglot_id._native.memory import CACHE_LINE
+from polyglot_id._native.memory import CACHE_LINE, dtype_of
 from polyglot_id._text.characters import script_kind
-from polyglot_id.models.words import layout
+from polyglot_id.languages import UNDETERMINED
+from polyglot_id.models.words import layout, profiles
+from polyglot_id.models.words.judge import GATE, Judge
 
 
 def _checksummed(header: Header, tensors: Tensors) -> object:
@@ -23,7 +25,7 @@ def _checksummed(header: Header, tensors: Tensors) -> object:
 
 FORMAT = Format(
     key="polyglot_id.polyglot",
-    version=1,
+    version=2,
     foreign="is not a model of the polyglot backend. Name the backend that it was trained for, "
     "as in Detector('charcnn', model=...).",
     remedy="Copy it again, or rebuild it with `polyglot-id train polyglot`.",
@@ -53,6 +55,29 @@ class ModelLabel(NamedTuple):
     prior: float  # in nats
     unseen: float  # the share of its words that its lexicon lacks
     entropy: float  # the mean surprise of its words, in nats
+    crowding: float = 0.0  # added to the gate's log-odds: rare languages are taken for it
+
+
+class ProfileLabel(NamedTuple):
+    language: str
+    script: str
+    prior: float
+    gram_bias: float  # nats for each trigram, which make its weights a distribution
+    size: float  # these four are as in `judge.Fit`
+    usual_words: float
+    usual_hits: float
+    usual_grams: float
+
+
+class ProfileTables(NamedTuple):
+    bounds: NDArray[np.uint32]  # of each bucket's postings
+    postings: NDArray[np.uint16]
+    grams: NDArray[np.uint8]
+
+
+class Profiles(NamedTuple):
+    labels: list[ProfileLabel]
+    tables: ProfileTables
 
 
 class GramTables(NamedTuple):
@@ -70,11 +95,43 @@ class WordTables(NamedTuple):
 class Script:
     """The labels that compete for one script's text, in order of language.
 
-    A script with a single label needs no tables.
+    `labels` are the first stage's columns, and a single one needs no tables. A model of format 1
+    has no profiles.
     """
 
     labels: list[ModelLabel]
     tables: tuple[WordTables, GramTables] | None = None
+    profiles: tuple[Profiles, ...] = ()
+
+    @cached_property
+    def lanes(self) -> list[ProfileLabel]:
+        return [label for table in self.profiles for label in table.labels]
+
+    @property
+    def rare(self) -> list[ProfileLabel]:
+        """The labels that have no column."""
+        return self.lanes[len(self.labels) :]
+
+    @property
+    def every_label(self) -> list[ModelLabel | ProfileLabel]:
+        """The columns, and then the rare labels. The next three follow this order."""
+        return [*self.labels, *self.rare]
+
+    @cached_property
+    def priors(self) -> NDArray[np.float64]:
+        return np.array([label.prior for label in self.every_label])
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, label in enumerate(self.every_label):
+            places.setdefault(label.language, []).append(place)
+        return places
+
+    @property
+    def junk(self) -> list[int]:
+        """The columns for text in no language."""
+        return self.places.get(UNDETERMINED, [])
 
     @property
     def kind(self) -> int:
@@ -93,22 +150,43 @@ class Fitted:
     damping: float  # the evidence of n words is multiplied by n ** -damping
     spelling_slopes: list[float]  # one for each of SPELLING_KNOTS
     familiarity: list[float]  # the coefficients of `familiarity.log_odds`
+    gate: list[float] = field(default_factory=list)  # likewise
+    judge: dict[str, list[float]] = field(default_factory=dict)  # the fields of `judge.Judge`
+    least_gate: float = GATE
+    judges_all: bool = False  # a script with no rare label is judged too, for languages it lacks
 
 
 @dataclass(frozen=True)
 class Model:
     scripts: list[Script]
     settings: Fitted
+    checksum: int | None = None  # of the file that it was read from
+
+    @cached_property
+    def romanised(self) -> set[str]:
+        """The languages that are in Latin letters, but clearly likelier in another script."""
+        labels = [label for script in self.scripts for label in script.labels]
+        labels.sort(key=lambda label: label.prior + (label.script == "Latn"))
+        likeliest = {label.language: label.script for label in labels}
+        return {x.language for x in labels if x.script == "Latn" != likeliest[x.language]}
 
     def save(self, path: Path) -> None:
         """Write the model. The same model always gives the same bytes."""
-        tensors = {
-            f"{number}.{group}.{name}": _padded(array)
-            for number, script in enumerate(self.scripts)
-            for group, tables in zip(("words", "grams"), script.tables or (), strict=False)
-            for name, array in zip(GramTables._fields, tables, strict=False)
+        tensors = {}
+        for number, script in enumerate(self.scripts):
+            groups: dict[str, Any] = dict(
+                zip(("words", "grams"), script.tables or (), strict=False)
+            )
+            for table in script.profiles:  # a file has one
+                groups["profiles"] = table.tables
+            for group, tables in groups.items():
+                for name, array in tables._asdict().items():
+                    tensors[f"{number}.{group}.{name}"] = _padded(array)
+        content = {
+            "labels": [script.labels for script in self.scripts],
+            "profiles": [script.lanes for script in self.scripts],
+            "settings": asdict(self.settings),
         }
-        content = {"labels": [s.labels for s in self.scripts], "settings": asdict(self.settings)}
         FORMAT.save(path, {"checksum": None, **content}, tensors)
 
     @classmethod
@@ -120,7 +198,7 @@ class Model:
         """
         with FORMAT.open(path, shared=shared) as (header, tensors, bytes_after):
             for name, spare in bytes_after.items():  # `spell` reads a vector's worth past a list
-                if name.endswith("postings"):
+                if name.endswith("grams.postings"):
                     _require(spare >= 2 * layout.LANES, "it ends too soon")
             return _assemble(header, tensors)
 
@@ -138,25 +216,59 @@ def _require(condition: object, fault: str) -> None:
 
 def _assemble(header: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Model:
     """The kernels check no bounds, so every index in the tables is checked here."""
-    settings = Fitted(**header["settings"])
-    numbers = [settings.damping, *settings.spelling_slopes, *settings.familiarity]
-    _require(np.isfinite(numbers).all() and settings.damping >= 0, "a setting is out of range")
-    _require(len(settings.spelling_slopes) == len(layout.SPELLING_KNOTS), "a setting is missing")
-    _require(len(settings.familiarity) == layout.FAMILIARITY_TERMS, "a setting is missing")
-    scripts = []
+    settings, scripts = _checked_settings(Fitted(**header["settings"])), []
     for number, rows in enumerate(header["labels"]):
         labels = [ModelLabel(*row) for row in rows]
+        lanes = [ProfileLabel(*row) for row in header["profiles"][number]] if settings.gate else []
         _require(0 < len(labels) <= layout.MAX_LABELS, "a script has too many labels or none")
-        _require(np.isfinite([label[2:] for label in labels]).all(), "a label is out of range")
-        if len(labels) == 1:
-            scripts.append(Script(labels))
-            continue
-        words = WordTables(*(tensors[f"{number}.words.{name}"] for name in WordTables._fields))
-        grams = GramTables(*(tensors[f"{number}.grams.{name}"] for name in GramTables._fields))
-        _check_tables(words, grams, layout.row_width(len(labels)))
-        scripts.append(Script(labels, (words, grams)))
+        for group in (labels, lanes):
+            _require(np.isfinite([x[2:] for x in group]).all(), "a label is out of range")
+
+        def read(group: str, kind: Any, number: int = number) -> Any:
+            return kind(*(tensors[f"{number}.{group}.{name}"] for name in kind._fields))
+
+        tables = (read("words", WordTables), read("grams", GramTables)) if labels[1:] else None
+        if tables:
+            _check_tables(*tables, layout.row_width(len(labels)))
+        own = (Profiles(lanes, read("profiles", ProfileTables)),) if settings.gate else ()
+        for table in own:
+            _check_profiles(table, len(labels))
+        scripts.append(Script(labels, tables, own))
     _require(len({script.kind for script in scripts}) == len(scripts), "a script is listed twice")
-    return Model(scripts, settings)
+    return Model(scripts, settings, header["checksum"])
+
+
+def _checked_settings(settings: Fitted) -> Fitted:
+    lists = {
+        "spelling_slopes": (settings.spelling_slopes, len(layout.SPELLING_KNOTS)),
+        "familiarity": (settings.familiarity, layout.FAMILIARITY_TERMS),
+    }
+    if settings.gate:
+        lists["gate"] = settings.gate, layout.FAMILIARITY_TERMS
+        for name in Judge.__annotations__:
+            lists[name] = settings.judge[name], dtype_of(Judge)[name].shape[0]
+    for numbers, count in lists.values():
+        _require(len(numbers) == count, "a setting is missing")
+        _require(np.isfinite(numbers).all(), "a setting is out of range")
+    is_finite = np.isfinite([settings.damping, settings.least_gate]).all()
+    _require(is_finite and settings.damping >= 0, "a setting is out of range")
+    return settings
+
+
+def _check_profiles(table: Profiles, columns: int) -> None:
+    (bounds, postings, grams), lanes = table.tables, len(table.labels)
+    _require(columns <= lanes <= profiles.MAX_LANES, "a script has too many profiles or too few")
+    _check_shape(bounds, np.uint32, 1)
+    _check_shape(postings, np.uint16, 1)
+    _check_shape(grams, np.uint8, -(-lanes // 2))
+    _require(len(grams) == profiles.GRAM_ROWS + profiles.SPARE_ROWS, "a table has the wrong shape")
+    is_ordered = len(bounds) > 1 and (bounds[1:] >= bounds[:-1]).all()
+    _require(is_ordered and bounds[-1] <= len(postings), "an index points outside its table")
+
+
+def _check_shape(table: NDArray[Any], dtype: type, columns: int) -> None:
+    fits = table.dtype == dtype and table.shape[1:] == (columns,) and len(table)
+    _require(fits, "a table has the wrong shape")
 
 
 def _check_tables(words: WordTables, grams: GramTables, width: int) -> None:
@@ -167,8 +279,7 @@ def _check_tables(words: WordTables, grams: GramTables, width: int) -> None:
         (grams.rows, np.uint8, width),
         (grams.postings, np.uint8, 2),
     ):
-        fits = table.dtype == dtype and table.shape[1:] == (columns,) and len(table)
-        _require(fits, "a table has the wrong shape")
+        _check_shape(table, dtype, columns)
     lists = len(grams.postings) // layout.POSTINGS_PER_UNIT
     for buckets, bits, limit in (
         (words.buckets, layout.WORD_PAYLOAD_BITS, len(words.rows)),

@@ -23,16 +23,24 @@ from polyglot_id._text.characters import (
     WORD_WEIGHT,
     word_weight,
 )
+from polyglot_id._text.clean import code_signs
 from polyglot_id._text.han import han_script
-from polyglot_id._text.limits import MAX_LETTERS
 from polyglot_id._text.plain import Word, entry_of, split
 from polyglot_id.languages import UNDETERMINED
-from polyglot_id.models.words import layout, rules
+from polyglot_id.models.words import judge, layout, rules
 from polyglot_id.models.words import script_choice as choice
-from polyglot_id.models.words.bound_model import fractions, permitted, prior_costs, script_odds
+from polyglot_id.models.words.bound_model import fractions
 from polyglot_id.models.words.familiarity import ENOUGH_WORDS, log_odds
 from polyglot_id.models.words.format import GramTables, Model, Script, script_network
 from polyglot_id.models.words.layout import STEPS_PER_NAT
+from polyglot_id.models.words.odds import (
+    Odds,
+    code_columns,
+    lone_grammar,
+    none_odds,
+    romanised_columns,
+)
+from polyglot_id.models.words.reference_judge import gram_key, judge_text, letters_of
 from polyglot_id.results import Span
 
 Costs = NDArray[np.int64]
@@ -49,7 +57,7 @@ def look_up(buckets: NDArray[np.uint32], key: int, payload_bits: int) -> int | N
 def spelling_costs(grams: GramTables, word: Word) -> Costs:
     """How far each label is behind the one that spells a word best."""
     costs = grams.rows[0].astype(np.int64)
-    letters = [layout.OPENING, *map(ord, word.letters[:MAX_LETTERS]), layout.CLOSING]
+    letters = letters_of(word)
     for end in range(2, len(letters) + 1) if not word.is_pair else ():
         for start in range(max(end - layout.ORDER, 0), end):  # the longest n-gram first
             found = look_up(grams.buckets, gram_key(letters[start:end]), layout.GRAM_PAYLOAD_BITS)
@@ -64,13 +72,6 @@ def spelling_costs(grams: GramTables, word: Word) -> Costs:
                         break
     behind: Costs = costs - costs.min()
     return behind
-
-
-def gram_key(letters: list[int]) -> int:
-    key = layout.EMPTY_KEY
-    for letter in letters:
-        key = (key ^ letter) * layout.KEY_FACTOR % 2**64
-    return key
 
 
 def without_repeats(words: list[Word]) -> list[Word]:
@@ -117,10 +118,23 @@ def network_inputs(text: str, parts: dict[int, Counter[str]]) -> NDArray[np.floa
     return inputs
 
 
+def best_of_each(ranking: list[Guess]) -> list[Guess]:
+    best: dict[str, Guess] = {}
+    for guess in ranking:
+        best.setdefault(guess[0], guess)
+    return list(best.values())
+
+
+def without_junk(ranking: list[Guess]) -> list[Guess]:
+    """Text in no language has labels of its own. If one of them wins, there is no answer."""
+    return [x for x in ranking if x[0] != UNDETERMINED] if ranking[0][0] != UNDETERMINED else []
+
+
 class Reference:
     def __init__(self, model: Model, policy: Policy | None = None) -> None:
-        self.settings, self.policy = model.settings, policy or Policy()
+        self.model, self.settings, self.policy = model, model.settings, policy or Policy()
         self.scripts = {script.kind: script for script in model.scripts}
+        self.odds = {script.kind: Odds(script, self.policy) for script in model.scripts}
 
     def rank(self, text: str) -> list[Guess]:
         """The languages, best first. There are none for `und`."""
@@ -138,10 +152,7 @@ class Reference:
             return []
         scale = sum(chances.values()) / sum(odds.values())
         guesses = [(*g[:2], g[2] * odds[kind] * scale) for kind in odds for g in rankings[kind]]
-        best: dict[str, Guess] = {}
-        for guess in sorted(guesses, key=lambda guess: -guess[2]):
-            best.setdefault(guess[0], guess)
-        return list(best.values())
+        return best_of_each(sorted(guesses, key=lambda guess: -guess[2]))
 
     # Which script
 
@@ -168,7 +179,7 @@ class Reference:
             hidden = inputs @ network["own"] + (inputs.sum(axis=0) - inputs) @ network["rest"]
             odds = np.exp(np.maximum(hidden, 0) @ network["out"])
             kinds = [*kinds, 0][: len(odds)]
-        odds *= [script_odds(self.scripts.get(kind), self.policy) for kind in kinds]
+        odds *= [self.odds[kind].of_script if kind in self.odds else 1 for kind in kinds]
         chances = odds / odds.sum() * (1 if size else choice.MOST_FOR_LETTERS)
         return sorted(zip(kinds, chances, strict=True), key=lambda pair: -pair[1])
 
@@ -235,46 +246,87 @@ class Reference:
         return costs
 
     def rank_in_script(self, text: str, words: list[Word], kind: int) -> list[Guess]:
+        return self.weigh(text, words, kind)[0]
+
+    def weigh(self, text: str, words: list[Word], kind: int) -> tuple[list[Guess], float]:
+        """A script's languages, best first, and the chance that it is a column's."""
         if not (script := self.scripts.get(kind)):
-            return []
+            return [], 1
         # Saying a word again at once tells nothing new.
         words = [next(same) for _, same in groupby(words, lambda word: word.key)]
         words = [word for word in words if word.script == kind and script.tables]
         totals = sum((self.word_costs(script, word) for word in words), np.zeros(1, np.int64))
         # Words are not independent, so their evidence is damped.
         damping = fractions(np.array([max(len(words), 1) ** -self.settings.damping]))
-        priors, allowed = prior_costs(script, self.policy), permitted(script, self.policy)
+        row = self.known_row(script, words[0]) if len(words) == 1 and kind == LATIN else None
+        if row is not None and row[layout.SURPRISE] <= rules.GRAMMAR_SURPRISE:
+            damping = fractions(np.array([lone_grammar(self.settings)]))
+        priors, allowed = self.odds[kind].prior_costs, self.odds[kind].competing
         evidence = totals[: len(priors)] * damping >> 16
         if not allowed.any():
-            return []
-        costs = evidence + np.round(priors)
+            return [], 1
+        costs, code = evidence + np.round(priors), code_columns(script, self.settings)
+        bonus = rules.CODE_SIGN * min(code_signs(text), rules.MOST_CODE_SIGNS)
+        costs[code] = np.maximum(costs[code] - bonus, 0)
         in_reach = costs < costs[allowed].min() + rules.MARGIN
         behind = np.clip(costs - costs[allowed].min(), -rules.MOST_AHEAD, rules.MOST_AHEAD - 1)
         odds = np.exp((np.round(priors) - priors - behind) / STEPS_PER_NAT)
         total, top = odds @ in_reach, int((odds * in_reach).argmax())
-        doubt = self.doubt(script, words, totals, top) if script.tables else 0
-        # Languages that are out of reach are no part of the total, and share what doubt leaves.
+        signals = self.signals(script, words, totals, top)
+        doubt = np.exp(-log_odds(self.settings.familiarity, signals)) + rules.LEAST_DOUBT
+        doubt *= bool(script.tables)
+        # Columns that are out of reach are no part of the total, and share what doubt leaves.
         languages = np.array([label.language for label in script.labels])
-        far = allowed & ~np.isin(languages, languages[in_reach])
-        masses = odds * (in_reach + far / (1 + odds @ far / (doubt * total or 1)))
+        far_share = 1 / (1 + odds @ (allowed & ~in_reach) / (doubt * total or 1))
 
         guesses = []
         for language in dict.fromkeys(languages[allowed].tolist()):
             own = languages == language
             form = script.labels[(odds * own).argmax()].script
             if form == "Hant" and (language, "Hans") in (label[:2] for label in script.labels):
-                form = han_script(text)
-            guesses.append((language, form, masses @ own / total / (1 + doubt)))
+                form = han_script(text[words[0].start : words[-1].end])
+            mass = odds @ (own & in_reach) or odds[own].max() * far_share
+            guesses.append((language, form, mass / total / (1 + doubt)))
         guesses.sort(key=lambda guess: -guess[2])
-        # Keyboard mashing has a label of its own.
-        return [g for g in guesses if g[0] != UNDETERMINED] if guesses[0][0] != UNDETERMINED else []
+        if self.odds[kind].only_rare:
+            guesses = [(UNDETERMINED, "", 0)]
+        gate = log_odds(self.settings.gate or [0] * layout.FAMILIARITY_TERMS, signals)
+        gate += script.labels[top].crowding
+        if gate <= self.odds[kind].gates(self.settings)[top]:
+            return without_junk(guesses), 1
+        first = SimpleNamespace(top=top, share=odds[top] / total, gate=gate, signals=signals)
+        return self.judged(script, words, guesses, doubt, first)
 
-    def doubt(self, script: Script, words: list[Word], totals: Costs, top: int) -> float:
-        """The odds that the text is in no language that the model knows."""
+    def judged(
+        self, script: Script, words: list[Word], guesses: list[Guess], doubt: float, first: Any
+    ) -> tuple[list[Guess], float]:
+        """The first stage's guesses, with the rare languages among them."""
+        odds = judge_text(script, self.odds[script.kind], self.settings, words, first)
+        total = sum(odds.values()) + none_odds(self.policy)
+        column_chance = odds.pop(first.top) / total
+        best, *others = ((*guess[:2], guess[2] * column_chance) for guess in guesses)
+        none = none_odds(self.policy) / total
+        is_junk = best[0] == UNDETERMINED and not self.odds[script.kind].only_rare
+        junk = (best[2] * (1 + doubt) + none) * is_junk
+        picks = {best[0]: best} if best[0] != UNDETERMINED else {}
+        for place in filter(self.odds[script.kind].permitted.__getitem__, odds):
+            language, form, sure = picks.get(
+                script.lanes[place].language, (*script.lanes[place][:2], 0)
+            )
+            picks[language] = language, form, sure + odds[place] / total / (1 + rules.LEAST_DOUBT)
+        if not picks or junk > max(pick[2] for pick in picks.values()):
+            return [], column_chance
+        if none > judge.LIKELY_NONE:
+            return [], column_chance
+        ranking = sorted([*picks.values(), *others], key=lambda guess: -guess[2])
+        return without_junk(best_of_each(ranking)), column_chance
+
+    def signals(self, script: Script, words: list[Word], totals: Costs, top: int) -> Any:
+        """The fields of `familiarity.Signals`."""
         rows = [row for word in words if (row := self.known_row(script, word)) is not None]
         label, count, unknown = script.labels[top], max(len(words), 1), len(words) - len(rows)
         surprise = sum(row[layout.SURPRISE] for row in rows) / STEPS_PER_NAT
-        signals = SimpleNamespace(
+        return SimpleNamespace(
             length=np.log(min(count, ENOUGH_WORDS)),
             regret=totals[top] / STEPS_PER_NAT / count,
             surprisal=(surprise + unknown * layout.UNKNOWN_SURPRISE) / count - label.entropy,
@@ -283,7 +335,6 @@ class Reference:
             unseen=label.unseen,
             prior=label.prior,
         )
-        return float(np.exp(-log_odds(self.settings.familiarity, signals))) + rules.LEAST_DOUBT
 
     # Where it changes
 
@@ -299,13 +350,23 @@ class Reference:
             if not (script := self.scripts.get(kinds[lane])):
                 continue
             parts = self.split_by_label(text, script, run) if script.tables else [(0, run)]
+            if len(parts) > 1 and self.is_one_rare_language(text, script.kind, run, parts):
+                parts = [(0, run)]
             for column, part in parts:
                 start, end = part[0].start, part[-1].end
-                guesses = self.rank_in_script(text[start:end], without_repeats(part), script.kind)
+                guesses = self.rank_in_script(text, without_repeats(part), script.kind)
                 if len(parts) > 1 and len(part) <= rules.FEW_WORDS:
                     guesses.sort(key=lambda guess: guess[0] != script.labels[column].language)
                 spans += [Span(start, end, *guess) for guess in guesses[:1]]
         return spans
+
+    def is_one_rare_language(self, text: str, kind: int, run: list[Word], parts: list[Any]) -> bool:
+        """The search knows only the columns, and so cuts any other language into pieces."""
+        whole, column_chance = self.weigh(text, without_repeats(run), kind)
+        long = (without_repeats(part) for _, part in parts if len(part) > rules.FEW_WORDS)
+        bests = (guess for part in long for guess in self.rank_in_script(text, part, kind)[:1])
+        sure = {language for language, _, confidence in bests if confidence > rules.SURE_PART}
+        return column_chance < rules.RARE_WHOLE and sure <= {guess[0] for guess in whole[:1]}
 
     def span_weight(self, text: str, before: Word, word: Word) -> int:
         """What a word costs in a stretch of another script. A name costs little."""
@@ -323,14 +384,25 @@ class Reference:
         costs = np.maximum(costs - rules.IGNORED_COST, 0)
         rows = [unknown if (row := self.known_row(script, w)) is None else row for w in words]
         shares = np.array(rows, np.int64)[:, [layout.TEXT_SHARE]]
-        entry = np.round(prior_costs(script, self.policy))
-        entry[~permitted(script, self.policy)] = np.inf
-        capped = np.minimum(costs, rules.NAME_COST + rules.COST_A_SHARE * shares)
-        parts = cheapest_path(words, capped, entry, switch_costs(text, words, rules.WARY_SWITCH))
-        if len(parts) == 1:
-            return parts
-        entry = np.where(np.isin(range(count), [column for column, _ in parts]), 0, np.inf)
-        capped = np.minimum(costs, rules.NAME_COST + rules.COST_A_SHARE * rules.READY_SHARE)
+        entry = np.round(self.odds[script.kind].prior_costs)
+        entry[~self.odds[script.kind].competing] = np.inf
+        is_romanised = romanised_columns(script, self.model)
+        wary, ready = self.odds[script.kind].word_costs(is_romanised)
+        capitals = np.array([is_capitalised(text, word) for word in words])
+        is_chat = script.kind == LATIN and not capitals.any()
+        prices = tuple(price - rules.CHAT_DISCOUNT * is_chat for price in rules.WARY_SWITCH)
+        capped = np.minimum(costs + wary, rules.NAME_COST + rules.COST_A_SHARE * shares)
+        parts = cheapest_path(words, capped, entry, switch_costs(text, words, prices))
+
+        found, guest = np.isin(range(count), [column for column, _ in parts]), script.likeliest
+        borrows = script.kind == LATIN and entry[guest] < np.inf and not found[guest]
+        entry = np.where(found, 0, np.inf)
+        capped = np.minimum(costs + ready, rules.NAME_COST + rules.COST_A_SHARE * rules.READY_SHARE)
+        if borrows:
+            entry[guest] = 0 if is_romanised[found].any() else rules.BORROWING[is_chat]
+            capped[capitals, guest] = np.maximum(capped[:, guest], capped[:, found].min(axis=1))[
+                capitals
+            ]
         return cheapest_path(words, capped, entry, switch_costs(text, words, rules.READY_SWITCH))
 
 

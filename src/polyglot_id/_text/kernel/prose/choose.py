@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from polyglot_id._native.compiler.language import compiled_once, inlined
 from polyglot_id._native.memory import Bytes
-from polyglot_id._text.kernel.ascii import DELETED, byte_at, is_letter, is_wide
+from polyglot_id._text.kernel.ascii import DELETED, blank, byte_at, is_letter, is_wide, line_end
 from polyglot_id._text.kernel.bytewise import SPACE, between, block_at
 from polyglot_id._text.kernel.prose.escapes import decode_escapes
 from polyglot_id._text.kernel.prose.lines import blank_code_lines
 from polyglot_id._text.kernel.prose.markup import blank_markup
+from polyglot_id._text.kernel.prose.source import is_source_file
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES
 
 
@@ -34,6 +35,8 @@ def leave_prose(text: Bytes, is_lenient: bool) -> bool:
     """
     decode_escapes(text)
     blank_markup(text, is_lenient)
+    if line_end(text, 0) < len(text) and is_source_file(text):
+        blank(text, 0, len(text))
     blank_code_lines(text, is_lenient)
     at = skip_spaces(text, 0)
     while at < len(text) and not _starts_letter(text, at):

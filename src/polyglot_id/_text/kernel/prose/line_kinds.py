@@ -201,6 +201,9 @@ def classify_line(line: Bytes, is_indented: bool) -> tuple[int, int]:
     if is_dense:
         ends_statement = is_either(last, SEMICOLON, OPEN_BRACE) or (last == CLOSE and words == 0)
         return CODE, code + ends_statement
+    is_comment = first == HASH or (first == SLASH and byte_at(line, 1) == SLASH)
+    if is_indented and is_comment and not has_wide:
+        return CODE, 0
     if not may_be_code or words > _MOST_WORDS:
         return PROSE, 0
     is_terse = words <= _MOST_WORDS // 2 or data + code > 0 or is_either(last, COLON, SEMICOLON)

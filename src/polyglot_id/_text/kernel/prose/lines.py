@@ -34,7 +34,7 @@ _NO_ASCII = 1 << 30  # as the fewest words that make prose
 
 
 @compiled_once
-def _read_line(text: Bytes, start: int) -> tuple[Bytes, bool, int]:
+def read_line(text: Bytes, start: int) -> tuple[Bytes, bool, int]:
     """The line at `start` less its outer space, whether it is indented, and where the next is."""
     end = line_end(text, start)
     first, last = start, end
@@ -54,7 +54,7 @@ def _blank_run(
 ) -> None:
     fewest_words, start = 1 if is_lenient else 2, 0
     while start < len(run):
-        line, is_indented, start = _read_line(run, start)
+        line, is_indented, start = read_line(run, start)
         kind = classify_line(line, is_indented)[0]
         if is_either(kind, LABELLED, SETTING) and (has_fields or kind == SETTING):
             keep_prose_value(line, name_end(line), fewest_words if has_settings else 1)
@@ -72,7 +72,7 @@ def blank_code_lines(text: Bytes, is_lenient: bool) -> None:
     needed = SURE if line_end(text, 0) < len(text) - 1 else SURE_ALONE
     start = run_start = signs = fields = settings = 0
     while start < len(text):
-        line, is_indented, end = _read_line(text, start)
+        line, is_indented, end = read_line(text, start)
         kind, line_signs = classify_line(line, is_indented)
         signs, settings = signs + line_signs, settings + (kind == SETTING)
         fields += is_either(kind, LABELLED, SETTING)

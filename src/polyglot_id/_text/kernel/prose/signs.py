@@ -22,7 +22,7 @@ from polyglot_id._text.kernel.bytewise import SPACE, among, between, block_at
 from polyglot_id._text.kernel.prose.line_kinds import name_end
 from polyglot_id._text.kernel.scratch import BLOCK_BYTES
 
-_ENOUGH = 2
+_ENOUGH, _BYTES_A_SIGN = 2, 512  # long prose has a few stray signs
 _marks, _newlines = among(b"`\\\n"), among(b"\n")
 
 
@@ -38,7 +38,7 @@ def _opens_oddly(line: Bytes) -> bool:
 @inlined
 def shows_structure(text: Bytes) -> bool:
     """For a text of a block or more."""
-    signs = 0
+    signs, enough = 0, min(max(len(text) // _BYTES_A_SIGN, _ENOUGH), 4 * _ENOUGH)
     for start in range(0, len(text), BLOCK_BYTES):
         at = min(start, len(text) - BLOCK_BYTES)
         block = block_at(text, at)
@@ -46,11 +46,11 @@ def shows_structure(text: Bytes) -> bool:
         is_unbroken = between(block, SPACE + 1, TILDE) == -1  # as base64 is
         if marks | is_unbroken:
             marks, newlines = marks >> start - at << start - at, _newlines(block)
-            signs += count_bits(marks & ~newlines) + is_unbroken
+            signs += count_bits(marks & ~newlines) + is_unbroken * (enough // _ENOUGH)
             newlines &= marks
             while newlines:
                 signs += _opens_oddly(text[at + lowest_bit(newlines) + 1 :])
                 newlines = without_lowest_bit(newlines)
-            if signs >= _ENOUGH:
+            if signs >= enough:
                 return True
     return False

@@ -10,8 +10,8 @@ from polyglot_id._native.compiler.intrinsics import (
     without_lowest_bit,
 )
 from polyglot_id._native.compiler.language import inlined
-from polyglot_id._native.memory import Array, UInt16
-from polyglot_id.models.words.kernel.scratch import Work
+from polyglot_id._text.characters import LATIN
+from polyglot_id.models.words.kernel.scratch import Slot, Work
 from polyglot_id.models.words.kernel.vectors import (
     add,
     filled,
@@ -22,25 +22,36 @@ from polyglot_id.models.words.kernel.vectors import (
     scale,
     store,
 )
-from polyglot_id.models.words.layout import LANES
+from polyglot_id.models.words.layout import LANES, STEPS_PER_NAT
 from polyglot_id.models.words.records import BoundModel, BoundScript
-from polyglot_id.models.words.rules import MARGIN, MOST_AHEAD, NEVER
+from polyglot_id.models.words.rules import (
+    CODE_SIGN,
+    GRAMMAR_SURPRISE,
+    MARGIN,
+    MOST_AHEAD,
+    MOST_CODE_SIGNS,
+    NEVER,
+)
 
 NO_COLUMN = -1
 
 
 @inlined
-def final_costs(
-    model: BoundModel, work: Work, script: BoundScript, totals: Array[UInt16], words: int
-) -> int:
-    """Write the damped `totals` plus the priors to `work.costs`. Returns the best permitted."""
+def final_costs(model: BoundModel, work: Work, script: BoundScript, slot: Slot, words: int) -> int:
+    """Write a text's damped totals plus the priors to `work.costs`. Returns the best permitted."""
+    words *= (words > 1) | (slot.kind != LATIN) | (slot.surprises > GRAMMAR_SURPRISE)
     priors, blocked, lowest = script.prior_costs, script.blocked, filled(NEVER)
     for column in range(0, script.width, LANES):
-        costs = add(scale(load(totals, column), model.damping, words), load(priors, column))
+        costs = add(scale(load(slot.totals, column), model.damping, words), load(priors, column))
         store(work.costs, column, costs)
         lowest = minimum(lowest, add(costs, load(blocked, column)))
     store(work.costs, script.width, filled(NEVER))
-    return least(lowest)
+    best, bonus = least(lowest), CODE_SIGN * min(slot.text.code_signs, MOST_CODE_SIGNS)
+    for number in range(len(script.code_columns) if bonus else 0):
+        column = script.code_columns[number]
+        work.costs[column] = max(work.costs[column] - bonus, 0)
+        best = min(best, work.costs[column])
+    return best
 
 
 @inlined
@@ -49,6 +60,14 @@ def _columns_below(work: Work, first: int, limit: int) -> int:
     limits = filled(min(limit, NEVER))
     low = lanes_below(load(work.costs, first), limits)
     return low | lanes_below(load(work.costs, first + LANES), limits) << LANES
+
+
+@inlined
+def _count_below(work: Work, script: BoundScript, limit: int) -> int:
+    count = 0
+    for first in range(0, script.width, 2 * LANES):
+        count += count_bits(_columns_below(work, first, limit))
+    return count
 
 
 @inlined
@@ -101,27 +120,37 @@ def list_languages(
                 continue
             if script.columns[column].language != language:  # its labels are adjacent
                 language, candidate = script.columns[column].language, work.candidates[count]
-                candidate.odds = candidate.mass = candidate.far_mass = 0
+                candidate.odds = candidate.mass = 0
                 count += 1
             candidate, odds = work.candidates[count - 1], odds_of(model, work, script, column, best)
             if odds > candidate.odds:
                 candidate.column, candidate.odds = column, odds
             candidate.mass += odds * (work.costs[column] - best < MARGIN)
-            candidate.far_mass += odds
     work.candidate_count = count
     return count
 
 
 @inlined
-def fit_far_masses(work: Work, spare: float) -> None:
-    """Candidates past the margin are no part of the total, so they share what doubt leaves."""
-    candidates, far = work.candidates[: work.candidate_count], 0.0
-    for number in range(len(candidates)):
-        far += candidates[number].far_mass * (candidates[number].mass == 0)
-    share = 1 / (1 + far / spare) if far else 0.0
-    for number in range(len(candidates)):
-        candidate = candidates[number]
-        candidate.mass += candidate.far_mass * share * (candidate.mass == 0)
+def list_runners_up(
+    model: BoundModel, work: Work, script: BoundScript, best: int, wanted: int, spare: float
+) -> None:
+    """Make `wanted` languages or more the candidates, if as many are permitted.
+
+    Columns past the margin are no part of the total, so they share the `spare` that doubt leaves.
+    """
+    reach, step = select(wanted < len(script.columns), MARGIN, NEVER), STEPS_PER_NAT
+    while reach < NEVER and _count_below(work, script, best + reach) <= wanted:
+        reach, step = reach + step, step + step // 2
+    while list_languages(model, work, script, best, reach) <= wanted and reach < NEVER:
+        reach = select(reach < 4 * MARGIN, 2 * reach, NEVER)  # some were siblings, or ruled out
+    far = 0.0
+    for column in range(len(script.columns)):
+        is_far = (work.costs[column] >= best + MARGIN) & (script.blocked[column] == 0)
+        far += odds_of(model, work, script, column, best) * is_far
+    share = 1 / (1 + far / (spare or 1.0))
+    for number in range(work.candidate_count):
+        candidate = work.candidates[number]
+        candidate.mass += candidate.odds * share * (candidate.mass == 0)
 
 
 @inlined

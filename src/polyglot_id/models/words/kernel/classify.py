@@ -9,8 +9,8 @@ from polyglot_id._native.memory import Array, Bytes, Int32
 from polyglot_id._text.kernel.packing import string_utf8
 from polyglot_id._text.kernel.reader import start_reading
 from polyglot_id._text.kernel.scratch import GROUP_BYTES, GROUP_TEXTS
-from polyglot_id.models.words.familiarity import Signals
-from polyglot_id.models.words.kernel.answer import rank
+from polyglot_id.models.words.kernel.answer import merge_rankings, rank
+from polyglot_id.models.words.kernel.candidates import NO_COLUMN
 from polyglot_id.models.words.kernel.detections import new_detection, new_detections
 from polyglot_id.models.words.kernel.groups import (
     answer_group,
@@ -20,7 +20,7 @@ from polyglot_id.models.words.kernel.groups import (
     rival_of,
 )
 from polyglot_id.models.words.kernel.scratch import Work
-from polyglot_id.models.words.records import Answer, BoundModel
+from polyglot_id.models.words.records import Answer, BoundModel, Measured
 from polyglot_id.results import NO_LABEL
 
 
@@ -49,21 +49,11 @@ def _answer_rows(
 def _rank_text(model: BoundModel, work: Work, number: int, k: int) -> Array[Answer]:
     """The best languages of both of a text's scripts. One that is in both has its better place."""
     slot, k = work.slots[number], min(k, len(work.ranking))
-    own = work.ranking[: rank(model, work, slot, work.ranking[:k])]
+    own = rank(model, work, slot, work.ranking[:k])
     if not has_rival(slot):
         return own
-    rivals = work.rival_ranking[: rank(model, work, rival_of(work, number), work.rival_ranking[:k])]
-    merged, count = work.merged_ranking, 0
-    while count < k and len(own) + len(rivals):
-        if len(rivals) == 0 or (len(own) and own[0].confidence >= rivals[0].confidence):
-            answer, own = own[0], own[1:]
-        else:
-            answer, rivals = rivals[0], rivals[1:]
-        merged[count].label, merged[count].confidence, place = answer.label, answer.confidence, 0
-        while model.languages[merged[place].label] != model.languages[answer.label]:
-            place += 1
-        count += place == count
-    return merged[:count]
+    rivals = rank(model, work, rival_of(work, number), work.rival_ranking[:k])
+    return merge_rankings(model, own, rivals, 1.0, work.merged_ranking[:k])
 
 
 @kernel_with_gil
@@ -106,19 +96,22 @@ def classify(
 
 
 @kernel
-def measure_signals(
+def measure_texts(
     work: Work,
     model: BoundModel,
     data: Bytes,
     starts: Array[int],
     ends: Array[int],
-    signals: Array[Signals],
+    out: Array[Measured],
 ) -> None:
-    """For training: what the confidence of each text rests on. Texts with none are passed over."""
+    """For training: what each text's answer rests on. Texts that are not scored are passed over."""
     row = 0
     while row < len(starts):
         for number in range(_answer_rows(model, work, data, starts[row:], ends[row:])):
-            slot = work.slots[number]
-            if slot.answer.label != NO_LABEL and slot.doubt > 0:
-                copy(bytes_of(signals[row : row + 1]), 0, bytes_of(slot.signals))
+            slot, measured = work.slots[number], out[row]
+            if slot.top != NO_COLUMN and slot.doubt > 0:
+                measured.kind, measured.top, measured.gate = slot.kind, slot.top, slot.gate
+                measured.is_judged = slot.gate > model.scripts[slot.kind].columns[slot.top].gate
+                copy(bytes_of(measured.signals), 0, bytes_of(slot.signals))
+                copy(bytes_of(measured.hearing), 0, bytes_of(slot.hearing))
             row += 1

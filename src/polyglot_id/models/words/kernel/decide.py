@@ -15,6 +15,7 @@ from polyglot_id.models.words.kernel.candidates import (
     survey,
     take_best,
 )
+from polyglot_id.models.words.kernel.judge import judge_text
 from polyglot_id.models.words.kernel.scratch import DONE, TO_DECIDE, TO_SUM, Slot, Work
 from polyglot_id.models.words.kernel.unknown import request_spelling
 from polyglot_id.models.words.kernel.vectors import add_rows, fill
@@ -67,7 +68,7 @@ def _try_to_answer(model: BoundModel, work: Work, slot: Slot, wanted: int) -> in
     """Answer, unless more is needed. Returns how many words to have spelled by the next try."""
     script, is_first_pass = model.scripts[slot.kind], slot.if_in_doubt != DONE
     known, unknown = count_words(work, slot)
-    best = final_costs(model, work, script, slot.totals, known + slot.spelled)
+    best = final_costs(model, work, script, slot, known + slot.spelled)
     if best == NEVER:
         return 0
     reach = MARGIN + select(wanted > 0, _LEAD_A_WORD * unknown, _FIRST_PASS_LEAD * is_first_pass)
@@ -79,10 +80,18 @@ def _try_to_answer(model: BoundModel, work: Work, slot: Slot, wanted: int) -> in
     more = select(alone, 0, _spelled_next(known, unknown, slot.spelled))
     wanted = select(wanted > 0, select(is_enough, 0, wanted), more)
     if wanted <= slot.spelled:
-        slot.step, slot.total = DONE, total
+        slot.gate = 0.0
         slot.doubt = measure_doubt(model, work, slot, top) if len(script.rows) else 0.0
-        column, mass = (top, odds_of(model, work, script, top, best)) if labels else take_best(work)
+        is_judged = slot.gate > script.columns[top].gate
+        if is_judged & is_first_pass:
+            return 0
+        slot.step, slot.total, slot.top = DONE, total, top
+        top_odds = odds_of(model, work, script, top, best)
+        column, mass = (top, top_odds) if labels else take_best(work)
+        slot.column = column
         slot.clarity = write_answer(model, work, slot, column, mass, slot.answer)
+        if is_judged:
+            judge_text(model, work, slot, top_odds / total, mass / total)
     return wanted
 
 

@@ -16,6 +16,7 @@ def new_detection(maker: DetectionMaker, answer: Answer) -> PythonObject:
     found = call(maker.new_string, maker.detection_type, recipe.arguments, 0)
     confidence = new_float(answer.confidence)
     if found and confidence:
+        call(python.PyObject_GC_UnTrack, found, 0, 0)  # it can be in no cycle
         call(python.PyObject_GenericSetAttr, found, maker.label_name, recipe.label)
         call(python.PyObject_GenericSetAttr, found, maker.confidence_name, confidence)
     call(python.Py_DecRef, confidence, 0, 0)

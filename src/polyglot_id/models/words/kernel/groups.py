@@ -13,6 +13,7 @@ from polyglot_id._text.kernel.reader import add_text, bounded, find_words
 from polyglot_id._text.kernel.sample import LONG_BYTES, sample
 from polyglot_id._text.kernel.scratch import GROUP_TEXTS
 from polyglot_id._text.kernel.words import split_words
+from polyglot_id.models.words.kernel.candidates import NO_COLUMN
 from polyglot_id.models.words.kernel.decide import decide
 from polyglot_id.models.words.kernel.lookup import find_rows, list_words, start_lookups
 from polyglot_id.models.words.kernel.repeats import drop_repeats
@@ -66,29 +67,32 @@ def _is_sampled(slot: Slot) -> bool:
 
 
 @inlined
-def _read_words(model: BoundModel, work: Work, slot: Slot) -> int:
-    """Find a split text's words and script. Returns the stride of its first pass."""
+def _read_words(model: BoundModel, work: Work, slot: Slot) -> None:
+    """Find a split text's words and script."""
     text, sampled = slot.text, _is_sampled(slot)
     find_words(work.reader, text, False, False)
     choose_script(model, work, slot, sampled)
     if model.reads_all:
         drop_repeats(work, slot)
-    words = text.last - text.first
-    slot.kind = select(sampled & (words < _FEWEST_SAMPLED), 0, slot.kind)
-    if words < 2 * _WORDS_OF_SHORT or model.reads_all:
+    slot.kind = select(sampled & (text.last - text.first < _FEWEST_SAMPLED), 0, slot.kind)
+
+
+@inlined
+def _first_stride(model: BoundModel, slot: Slot) -> int:
+    words = slot.text.last - slot.text.first
+    if (words < 2 * _WORDS_OF_SHORT) | (slot.step == TO_LIST) | (model.reads_all != 0):
         return 1
-    wanted = select(sampled, _WORDS_OF_SAMPLE, _WORDS_OF_SHORT)
-    stride = max(words // select(slot.step == TO_READ, _WORDS_OF_LONG, wanted), 1)
+    wanted = select(_is_sampled(slot), _WORDS_OF_SAMPLE, _WORDS_OF_SHORT)
+    stride = max(words // select(slot.step == TO_SAMPLE, wanted, _WORDS_OF_LONG), 1)
     return stride | (slot.kind == HAN)  # its characters alternate with their pairs
 
 
 @inlined
 def _choose_words(model: BoundModel, work: Work, slot: Slot) -> None:
     """List some or all of a text's words."""
-    sampled, stride = (
-        _is_sampled(slot),
-        1 if slot.step == TO_LIST else _read_words(model, work, slot),
-    )
+    if slot.step <= TO_READ:
+        _read_words(model, work, slot)
+    sampled, stride = _is_sampled(slot), _first_stride(model, slot)
     slot.step = TO_SUM
     slot.if_in_doubt = select(sampled, TO_READ, select(stride > 1, TO_LIST, DONE))
     if list_words(model, work, slot, stride) and not model.reads_all:  # it seems to repeat itself
@@ -108,7 +112,7 @@ def _start_rivals(work: Work, count: int) -> int:
         if has_rival(slot):
             rival.kind, rival.chance, rival.whole = slot.rival_kind, slot.rival_chance, slot.whole
             rival.step, rival.text.first, rival.text.last = TO_LIST, slot.text.first, slot.text.last
-            rival.is_thinned = True
+            rival.is_thinned, rival.text.code_signs = True, slot.text.code_signs
             work.pending[rivals] = GROUP_TEXTS + number
             rivals += 1
     return rivals
@@ -119,6 +123,7 @@ def _answer_pending(model: BoundModel, work: Work, count: int) -> None:
     for number in range(count):
         slot = work.slots[work.pending[number]]
         slot.answer.label, slot.answer.confidence, slot.clarity = NO_LABEL, 0.0, 0.0
+        slot.top, slot.pick_count, slot.column_chance = NO_COLUMN, 0, 1.0
     while count:
         pending, count = work.pending[:count], 0
         for number in range(len(pending)):

@@ -24,8 +24,10 @@ from polyglot_id._text.kernel.scratch import (
 )
 from polyglot_id._text.limits import MAX_LETTERS
 from polyglot_id.models.words.familiarity import Signals
+from polyglot_id.models.words.judge import JUDGE_UNITS, MOST_CANDIDATES, RARE_CANDIDATES
 from polyglot_id.models.words.layout import LANES, MAX_WIDTH, ORDER
-from polyglot_id.models.words.records import Answer
+from polyglot_id.models.words.profiles import ENOUGH_GRAMS, MAX_LANES, MOST_WORDS
+from polyglot_id.models.words.records import Answer, Hearing
 from polyglot_id.models.words.rules import MAX_WORDS
 from polyglot_id.models.words.script_choice import UNITS, Part
 
@@ -33,11 +35,12 @@ from polyglot_id.models.words.script_choice import UNITS, Part
 (
     TO_SAMPLE,  # split it, or a sample if it is long
     TO_READ,  # split all of a long one
+    TO_SKIM,  # list some of its words, which are already split
     TO_LIST,  # list all its words
     TO_SUM,  # add up their rows
     TO_DECIDE,  # decide again, as more words are spelled
     DONE,
-) = range(6)
+) = range(7)
 
 SPELLED_TOGETHER = 32
 POSTINGS_A_PASS = 2048
@@ -65,9 +68,36 @@ class Slot(Record):
     clarity: float  # the answer's confidence within its script
     total: float  # the odds of the labels in reach, against the best
     doubt: float  # the odds that it is in no known language
+    top: int  # the likeliest column
+    column: int  # the likeliest that is permitted
+    gate: float  # the log-odds that it is in no column's language
+    column_chance: float  # that it is in one; 1 unless it was judged
+    pick_count: int
     signals: Signals
     totals: Array[UInt16] = area(MAX_WIDTH)  # the sum of its words' costs
     sample: Bytes = area(SAMPLE_BYTES + BLOCK_BYTES)
+    picks: Array[Answer] = area(MOST_CANDIDATES)  # the judge's languages and shares, best first
+    hearing: Hearing
+
+
+class Profiler(Record):
+    """A text's words and trigrams, and their sums by lane."""
+
+    word_count: int
+    byte_count: int  # of those words
+    gram_count: int
+    keys: Array[int] = area(MOST_WORDS)
+    letters: Array[Int32] = area(MAX_LETTERS + 2)
+    gram_rows: Array[Int32] = area(ENOUGH_GRAMS + MAX_LETTERS)
+    best_lanes: Array[int] = area(RARE_CANDIDATES)
+    best_costs: Array[int] = area(RARE_CANDIDATES)
+    shared_units: Array[float] = area(JUDGE_UNITS)  # what the text's inputs give them
+    units: Array[float] = area(JUDGE_UNITS)
+    word_totals: Array[UInt16] = area(MAX_LANES + LANES)
+    gram_totals: Array[UInt16] = area(MAX_LANES + LANES)
+    high_totals: Array[UInt16] = area(MAX_LANES // 2)
+    costs: Array[UInt16] = area(LANES)
+    gram_fraction: Array[UInt16] = area(1)  # `gram_count`, as `scale` takes it
 
 
 class Lookups(Record):
@@ -129,7 +159,6 @@ class Candidate(Record):
     column: int  # its likeliest
     odds: float  # of that column
     mass: float  # the odds of its columns that are within the margin
-    far_mass: float  # of all its columns
 
 
 class ScriptPart(Record):
@@ -157,6 +186,8 @@ class Work(Scratch):
     slots: Array[Slot] = area(2 * GROUP_TEXTS)  # the texts, and then their rival scripts
     parts: Array[ScriptPart] = area(KINDS)
     targets: Array[Array[UInt16]] = area(SPELLED_TOGETHER)  # of the words in `speller`
+    column_ranking: Array[Answer] = area(MAX_WIDTH)
+    profiler: Profiler
     speller: Speller
     requests: Array[Request] = area(MAX_WORDS * GROUP_TEXTS)
     lookups: Lookups

@@ -44,12 +44,12 @@ def _feed_part(model: BoundModel, part: ScriptPart) -> None:
     counts, present = _counts_at(address(part.counts), choice.COUNTS), 0
     fill_bytes(bytes_of(part.own), 0)
     fill_bytes(bytes_of(part.rest), 0)
-    _feed(model.network, part, model.scripts[part.kind].family, 1.0)
+    _feed(model.network[0], part, model.scripts[part.kind].family, 1.0)
     for place in range(choice.COUNTS):  # as bits, since a test of each would be mispredicted
         present |= (counts[place] != 0) << place
     while present:
         place, present = lowest_bit(present), without_lowest_bit(present)
-        _feed(model.network, part, place, log(1.0 + counts[place]))
+        _feed(model.network[0], part, place, log(1.0 + counts[place]))
 
 
 @inlined
@@ -58,7 +58,7 @@ def _odds_of(model: BoundModel, parts: Array[ScriptPart], number: int) -> float:
     for other in range(len(parts)):
         add_scaled(part.own, parts[other].rest, 1.0 * (other != number))
     for unit in range(choice.UNITS):
-        score += max(part.own[unit], 0.0) * model.network.out[unit]
+        score += max(part.own[unit], 0.0) * model.network[0].out[unit]
     return exp(score) * model.scripts[part.kind].odds
 
 
@@ -130,7 +130,7 @@ def _weigh_scripts(model: BoundModel, work: Work, slot: Slot, is_sample: bool) -
 @inlined
 def _clarity(model: BoundModel, slot: Slot) -> float:
     confidence = max(slot.clarity, choice.LEAST_CLARITY)
-    return exp(model.network.clarity[0] * log(confidence)) if slot.kind else 1.0
+    return exp(model.network[0].clarity[0] * log(confidence)) if slot.kind else 1.0
 
 
 @inlined

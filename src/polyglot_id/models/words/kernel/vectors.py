@@ -75,6 +75,23 @@ def scale(code: Code, costs: Costs, fractions: Array[UInt16], index: int) -> Cos
 
 
 @operation
+def low_bits(code: Code, values: Costs, bits: int) -> Costs:
+    return code.and_(values, code.repeat(code.sub(code.shl(I64(1), bits), I64(1)), Costs.lanes))
+
+
+@operation
+def high_bits(code: Code, values: Costs, bits: int) -> Costs:
+    """All but the lowest `bits`."""
+    return code.lshr(values, code.repeat(bits, Costs.lanes))
+
+
+@operation
+def times(code: Code, values: Costs, factor: int) -> Costs:
+    """This one wraps."""
+    return code.mul(values, code.repeat(factor, Costs.lanes))
+
+
+@operation
 def least(code: Code, costs: Costs) -> int:
     return code.zext(code.call_llvm(f"llvm.vector.reduce.umin.v{LANES}i16", I16, costs), I64)
 

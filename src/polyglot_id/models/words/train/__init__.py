@@ -14,11 +14,9 @@ def train_on_corpus(corpus: Path, *, progress: bool = True) -> Model:
     """Train on a folder of `languages.tsv`, `sentences/` and `words/`."""
     from polyglot_id.models.words.train.build import build
     from polyglot_id.models.words.train.corpus import read_corpus
-    from polyglot_id.models.words.train.mashing import mashing
+    from polyglot_id.models.words.train.junk import with_junk
 
-    materials = read_corpus(corpus)
-    scripts = {material.label.script for material in materials}
-    return build(materials + [m for m in mashing() if m.label.script in scripts], progress)
+    return build(with_junk(read_corpus(corpus)), progress)
 
 
 def train_on_texts(texts: Sequence[str], labels: Sequence[str], *, progress: bool = True) -> Model:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,15 +15,24 @@ from polyglot_id._core.inputs import batches
 from polyglot_id._text.characters import SCRIPT_NAMES, SHARED_KINDS, script_kind
 from polyglot_id._text.clean import clean
 from polyglot_id._text.han import han_script
-from polyglot_id.datasets.corpus import read_index, read_rows
+from polyglot_id.datasets.corpus import read_index, read_rare_names, read_rows, read_speakers
 from polyglot_id.datasets.labels import label_tag
 from polyglot_id.errors import DataError, unknown_name
-from polyglot_id.languages import written_script
-from polyglot_id.models.words.train.priors import corpus_prior
+from polyglot_id.languages import UNDETERMINED, written_script
+from polyglot_id.models.words.train.priors import LEAST_COMMON, corpus_prior
 from polyglot_id.results import Label
 
 # Word lists that serve several labels and are no label of their own.
 _SHARED_LISTS = dict.fromkeys(("bos_Latn", "hrv_Latn", "srp_Latn"), "hbs_Latn")
+# The sources of text in no language that share a label. Lists of names are like real titles.
+_NO_LANGUAGE = (
+    ("zxx_code", "zxx_config"),
+    ("zxx_logs", "zxx_ocr_junk", "zxx_identifiers", "zxx_tables", "zxx_lorem"),
+)
+_NO_LANGUAGE_PRIOR = 1.0
+# Romanising a list by rule leaves its names and English words as they were. Those that are rarer
+# than this are dropped, or the label would take any title that is full of names.
+_BY_RULE, _SURELY_OWN = "romanised_by_rule", 2e-4
 _SOME_WORDS = re.compile(r"(?:[^ ]+ ?){1,200}")  # a line of a list can outgrow a text
 _FREQUENCY = re.compile(r"\d+\.?\d*(e[-+]?\d+)?", re.I)
 _SCRIPTS = {*filter(None, SCRIPT_NAMES), *SHARED_KINDS}
@@ -48,13 +57,53 @@ class Material:
     def script(self) -> int:
         return script_kind(self.label.script or "")
 
+    @property
+    def is_rare(self) -> bool:
+        return self.prior < LEAST_COMMON
+
+    @property
+    def amount(self) -> int:
+        """The characters of all its text."""
+        lists = (lines for lines, _ in self.word_lists.values())
+        return sum(sum(map(len, lines)) for lines in (*self.sentences.values(), *lists))
+
 
 def read_corpus(folder: Path) -> list[Material]:
     """Read `languages.tsv`, `sentences/<label>.tsv.xz` and `words/<label>.tsv.xz`."""
-    return [read_label(folder, name, Label(*tag)) for name, tag in read_index(folder).items()]
+    rare, speakers, materials = read_rare_names(folder), read_speakers(folder), []
+    for name, tag in read_index(folder).items():
+        label = Label(*tag)
+        prior = corpus_prior(name, label, speakers.get(tag.language, 0), name in rare)
+        material = _read_label(folder, name, label, prior)
+        materials += _by_kind(material) if tag.language == UNDETERMINED else [material]
+    lists = (
+        own for each in materials if each.label.language == "en" for own in each.word_lists.values()
+    )
+    english = {word for lines, _ in lists for line in lines for word in line.lower().split()}
+    return [_without_loans(material, english) for material in materials]
 
 
-def read_label(folder: Path, name: str, label: Label) -> Material:
+def _without_loans(material: Material, english: set[str]) -> Material:
+    if _BY_RULE not in material.word_lists:
+        return material
+    lines, frequencies = material.word_lists[_BY_RULE]
+    kept = [
+        " ".join(
+            word for word in line.split() if share >= _SURELY_OWN or word.lower() not in english
+        )
+        for line, share in zip(lines, frequencies, strict=True)
+    ]
+    return replace(material, word_lists=material.word_lists | {_BY_RULE: (kept, frequencies)})
+
+
+def _by_kind(no_language: Material) -> list[Material]:
+    sources = no_language.sentences
+    kinds = [{name: sources[name] for name in names if name in sources} for names in _NO_LANGUAGE]
+    parts = [replace(no_language, sentences=kind) for kind in kinds if kind] or [no_language]
+    return [replace(part, prior=_NO_LANGUAGE_PRIOR) for part in parts]
+
+
+def _read_label(folder: Path, name: str, label: Label, prior: float) -> Material:
     if label.script not in _SCRIPTS:
         raise unknown_name(f"script of {name},", label.script, _SCRIPTS)
     sentences = defaultdict(list)
@@ -74,7 +123,7 @@ def read_label(folder: Path, name: str, label: Label) -> Material:
         source: ([words for words, _ in rows], np.array([frequency for _, frequency in rows]))
         for source, rows in lists.items()
     }
-    return Material(label, corpus_prior(name, label), dict(sentences), word_lists)
+    return Material(label, prior, dict(sentences), word_lists)
 
 
 def group_texts(texts: Sequence[str], labels: Sequence[str]) -> list[Material]:

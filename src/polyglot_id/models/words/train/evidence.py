@@ -24,7 +24,7 @@ Matrix = NDArray[np.float32]
 FEATURES = 17
 _SPELLING_WORDS = 400_000
 # The n-grams of a script's likeliest label. Few rivals are told apart with few n-grams.
-_MOST_GRAMS, _GRAMS_A_RIVAL = 60_000, 1000
+_MOST_GRAMS, _GRAMS_A_RIVAL = 54_000, 700
 _GRAM_ROWS = 1000  # times the square root of the number of labels
 _TINY = np.float32(1e-12)
 
@@ -49,10 +49,16 @@ class Features:
 
 
 class Evidence:
-    def __init__(self, lexicons: Sequence[Lexicon], priors: NDArray[np.float64]) -> None:
-        """Fit the spelling models, and index the lexicons by word."""
+    def __init__(
+        self, lexicons: Sequence[Lexicon], priors: NDArray[np.float64], rivals: float
+    ) -> None:
+        """Fit the spelling models, and index the lexicons by word.
+
+        The tables' sizes follow `rivals`: how many labels the likeliest must be told from.
+        """
         self.priors = priors.astype(np.float32)
         self.importance = np.exp((self.priors - self.priors.max()) / 2)
+        self.rivals = rivals
         self.width = layout.row_width(len(lexicons))
         self.unseen = np.array([lexicon.unseen for lexicon in lexicons], np.float32)
         self._sizes = np.log([min(lexicon.size, 3e7) for lexicon in lexicons]).astype(np.float32)
@@ -82,8 +88,10 @@ class Evidence:
         self._loans = np.stack([self._fit_loans(n, x) for n, x in enumerate(lexicons)], axis=1)
 
     def _fit_grams(self, lexicons: Sequence[Lexicon]) -> GramTables:
-        grams = min(_MOST_GRAMS, _GRAMS_A_RIVAL * len(lexicons) + 8000)
-        rows = int(_GRAM_ROWS * len(lexicons) ** 0.5)
+        grams = min(
+            _MOST_GRAMS, int(_GRAMS_A_RIVAL * self.rivals + 7000 * min(self.rivals**0.5, 1))
+        )
+        rows = int(_GRAM_ROWS * self.rivals**0.5)
         models = []
         for lexicon, importance in zip(lexicons, self.importance, strict=True):
             chosen = np.flatnonzero(lexicon.words.lengths)[:_SPELLING_WORDS]

@@ -12,7 +12,8 @@ from polyglot_id.models.words.layout import SPELLING_KNOTS
 from polyglot_id.models.words.train.evidence import FEATURES, Evidence, Matrix
 from polyglot_id.models.words.train.held_back import Cuts
 
-_CANDIDATES = 10
+# A few candidates are drawn at random, or the weigher could score a distant label as it liked.
+_CANDIDATES, _FAVOURED = 10, 7
 _TEXTS_A_BLOCK = 500
 # Texts that are won by this many nats teach nothing, and are left out.
 _EASY_LEAD = 14
@@ -69,7 +70,9 @@ def make_examples(evidence: Evidence, languages: Sequence[str], cuts: Cuts) -> l
         hard = own - scores.max(axis=1) < _EASY_LEAD
         scores += chance.gumbel(0, 0.5, scores.shape)
         scores[texts, gold] = np.inf
-        candidates = np.argsort(-scores, axis=1)[:, :_CANDIDATES]
+        ranked = np.argsort(-scores, axis=1)
+        ranked[:, _FAVOURED:] = chance.permuted(ranked[:, _FAVOURED:], axis=1)
+        candidates = ranked[:, :_CANDIDATES]
         missing = np.arange(_CANDIDATES) >= candidates.shape[1]
         candidates = np.pad(candidates, ((0, 0), (0, missing.sum())))
         used = hard[owners[known]]

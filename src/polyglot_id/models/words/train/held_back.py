@@ -6,6 +6,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,27 +18,34 @@ from polyglot_id.models.words.train.tokens import Words, offsets_of, tokenize
 # Held back whole where a label can spare them, so that what is fitted holds in new domains:
 # news, encyclopedia, social media, queries and exams.
 _HELD_SOURCES = (
-    *("ntrex", "oldi_seed", "brighter", "miracl_queries"),
+    *("ntrex", "oldi_seed", "afrisenti", "miracl_queries"),
     *("exams", "dslcc_v1", "told_br", "ud"),
 )
 _LEAST_KEPT = 0.4
-DRAWN_PRIOR = 0.4  # labels are drawn by this power of their prior odds
+_LEAST_AMOUNT = 15_000  # of a rare label, in characters
+_OVERFLOW = "overflow"  # the word list that counts the rest of each source's sentences
+_DRAWN_PRIOR = 0.4  # labels are drawn by this power of their prior odds
 _NEW_DOMAIN_WEIGHT = 3.0
 _NAMED_SHARE = 0.06
 # Words in a cut, and the chance of each.
 _LENGTHS = {1: 0.2, 2: 0.18, 3: 0.1, 5: 0.12, 9: 0.12, 16: 0.13, 40: 0.15}
 
 
-@dataclass(frozen=True)
-class HeldBack:
+class HeldBack(NamedTuple):
     sentences: list[str]
     weights: list[float]
     share: float  # how often this label is drawn, against the others
+
+    @property
+    def is_new_domain(self) -> bool:
+        return _NEW_DOMAIN_WEIGHT in self.weights
 
 
 def hold_back(material: Material) -> tuple[Material, HeldBack]:
     """The material for the trial model, and the rest."""
     chance = random.Random(0)
+    if material.is_rare and (parts := _hold_back_a_source(material, chance)):
+        return parts
     left = total = sum(map(len, material.sentences.values()))
     kept: dict[str, list[str]] = {}
     sentences: list[str] = []
@@ -56,9 +64,27 @@ def hold_back(material: Material) -> tuple[Material, HeldBack]:
             kept[source] = lines[len(held) :]
         sentences += held
         weights += [weight] * len(held)
-    share = np.exp(DRAWN_PRIOR * material.prior) * min(len(sentences) / 300, 1)
+    share = np.exp(_DRAWN_PRIOR * material.prior) * min(len(sentences) / 300, 1)
     share *= 1 if _NEW_DOMAIN_WEIGHT in weights else 0.4
     return replace(material, sentences=kept), HeldBack(sentences, weights, float(share))
+
+
+def _hold_back_a_source(
+    material: Material, chance: random.Random
+) -> tuple[Material, HeldBack] | None:
+    """A rare label is mostly met in a kind of text that it was not learnt from."""
+    if not material.sentences:
+        return None
+    source = min(material.sentences, key=lambda name: len(material.sentences[name]))
+    lines = sorted(set(material.sentences[source]))
+    sentences = {name: own for name, own in material.sentences.items() if name != source}
+    lists = {name: own for name, own in material.word_lists.items() if name != _OVERFLOW}
+    kept = replace(material, sentences=sentences, word_lists=lists)
+    if kept.amount < _LEAST_AMOUNT:
+        return None
+    lines = chance.sample(lines, min(len(lines), 300))
+    share = np.exp(_DRAWN_PRIOR * material.prior) * min(len(lines) / 100, 1)
+    return kept, HeldBack(lines, [_NEW_DOMAIN_WEIGHT] * len(lines), float(share))
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,10 @@ _SOURCE_FACTORS = {
     "overflow": 2.5,  # likewise
     "tesseract": 0.6,  # noisy
     **dict.fromkeys(("ha_intents", "wikipedia_app", "firefox_l10n", "ebible", "bible_corpus"), 0.5),
+    # These are no sample of today's ordinary writing.
+    **dict.fromkeys(("android_strings", "translatewiki", "cldr_annotations", "map_presets"), 0.4),
+    **dict.fromkeys(("old_eltec", "old_dracor", "old_camera_obscura", "old_kierkegaard"), 0.4),
+    **dict.fromkeys(("old_freem", "old_tcp_titles", "prereform_by_rule", "hanja_by_rule"), 0.4),
 }
 _DISCOUNT = 0.6  # off each count; what it frees goes to unseen words
 _LEAST_UNSEEN = 0.03

@@ -38,9 +38,13 @@ class Search(Record):
 
 class SpanWork(Scratch):
     work: Work
+    is_chat: int  # these two are of the run that is being split by label
+    own_column: int
     kinds: Array[Int32] = area(MAX_WIDTH)  # the script of each lane
     spelled: Array[UInt16] = area(MAX_WIDTH * SCORED_WORDS)  # the costs of unknown words
     search: Search
     by_script: Array[Segment] = area(MAX_STEPS)
+    windows: Array[Segment] = area(MAX_STEPS)
+    in_window: Array[Segment] = area(MAX_STEPS)
     by_label: Array[Segment] = area(MAX_STEPS)
     spans: Array[FoundSpan] = area(MAX_STEPS)

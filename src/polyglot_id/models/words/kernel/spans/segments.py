@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from polyglot_id._native.compiler.entries import PythonObject
 from polyglot_id._native.compiler.intrinsics import bytes_of, copy, is_among, is_either
-from polyglot_id._native.compiler.language import inlined, kernel
+from polyglot_id._native.compiler.language import compiled_once, inlined, kernel
 from polyglot_id._native.memory import Array, Bytes, Int32
 from polyglot_id._text.characters import SEPARATOR, SYMBOL
 from polyglot_id._text.kernel.packing import string_utf8
@@ -13,16 +13,18 @@ from polyglot_id._text.kernel.scratch import Reader
 from polyglot_id._text.kernel.scripts import mixes_scripts
 from polyglot_id._text.kernel.utf8 import count_characters, kind_of, read_code, starts_character
 from polyglot_id.models.words.kernel.answer import rank
+from polyglot_id.models.words.kernel.candidates import NO_COLUMN
 from polyglot_id.models.words.kernel.groups import answer_group
 from polyglot_id.models.words.kernel.parts import has_words
 from polyglot_id.models.words.kernel.repeats import drop_repeats
-from polyglot_id.models.words.kernel.scratch import TO_LIST, Work
+from polyglot_id.models.words.kernel.scratch import TO_SKIM, Work
 from polyglot_id.models.words.kernel.scripts import choose_script
+from polyglot_id.models.words.kernel.spans.labels import split_by_label
 from polyglot_id.models.words.kernel.spans.scratch import Segment, SpanWork
-from polyglot_id.models.words.kernel.spans.search import split_by_label, split_by_script
+from polyglot_id.models.words.kernel.spans.scripts import split_by_script
 from polyglot_id.models.words.kernel.spans.viterbi import one_segment
 from polyglot_id.models.words.records import Answer, BoundModel, FoundSpan
-from polyglot_id.models.words.rules import FEW_WORDS
+from polyglot_id.models.words.rules import FEW_WORDS, RARE_WHOLE, SURE_PART
 from polyglot_id.results import NO_LABEL
 
 _is_space = is_among(map(ord, " \xa0"))
@@ -30,26 +32,73 @@ _is_spaced = is_among(map(ord, "?!:;»"))  # French puts a space before these
 _is_gap = is_among(map(ord, " \xa0\u3000<>@#&"))
 
 
-@inlined
+@compiled_once
 def _identify(
     model: BoundModel, work: Work, kind: int, chance: float, part: Segment, keeps_label: bool
 ) -> Answer:
     """The answer for some words. With `keeps_label`, it is their state if that is a candidate."""
     slot = work.slots[0]
-    slot.step, slot.kind, slot.whole = TO_LIST, kind, work.reader.folded[:0]
-    slot.text.first, slot.text.last = part.first, part.last
+    slot.step, slot.kind, slot.whole = TO_SKIM, kind, work.reader.folded[:0]
+    # Dropping repeats moves words, so it gets a copy.
+    words, spare = work.reader.words, work.reader.word_count
+    slot.text.first, slot.text.last = spare, spare + part.last - part.first
+    copy(bytes_of(words[spare:]), 0, bytes_of(words[part.first : part.last]))
+    slot.text.code_signs = work.reader.text.code_signs
     slot.chance, slot.rival_chance, slot.is_thinned = chance, 0.0, False
     if model.reads_all:
         drop_repeats(work, slot)
     answer_group(model, work, 1)
     if keeps_label:
-        wanted = model.scripts[kind].columns[part.state].label
+        wanted = model.scripts[kind].columns[part.state].simplified
         if wanted != NO_LABEL and slot.answer.label != wanted:
-            for place in range(rank(model, work, slot, work.ranking)):
+            for place in range(len(rank(model, work, slot, work.ranking))):
                 found = work.ranking[place]
                 if model.languages[found.label] == model.languages[wanted]:
                     return found
     return slot.answer
+
+
+@inlined
+def _has_sure_part(
+    model: BoundModel, work: Work, kind: int, parts: Array[Segment], label: int
+) -> bool:
+    """Whether a long part is surely in another language than `label`."""
+    for number in range(len(parts)):
+        if parts[number].last - parts[number].first > FEW_WORDS:
+            own = _identify(model, work, kind, 1.0, parts[number], False)
+            if own.confidence > SURE_PART and own.label != label:
+                return True
+    return False
+
+
+@inlined
+def _add_span(
+    scratch: SpanWork, source: Bytes, count: int, part: Segment, label: int, confidence: float
+) -> int:
+    """Returns the new number of spans."""
+    span = scratch.spans[count]
+    _place(scratch.work.reader, source, part, span)
+    span.label, span.confidence = label, confidence
+    return count + (label != NO_LABEL)
+
+
+@inlined
+def _add_run(
+    model: BoundModel, scratch: SpanWork, source: Bytes, count: int, run: Segment, chance: float
+) -> int:
+    """The search knows only the columns, and so would cut any other language into pieces."""
+    work, slot, parts = scratch.work, scratch.work.slots[0], scratch.by_label[:0]
+    whole = _identify(model, work, run.state, chance, run, False)
+    label, confidence, is_rare = whole.label, whole.confidence, slot.column_chance < RARE_WHOLE
+    if len(model.scripts[run.state].rows) and run.last - run.first > 1 and slot.top != NO_COLUMN:
+        parts = split_by_label(model, scratch, run, NO_COLUMN if is_rare else slot.column)
+    if len(parts) < 2 or (is_rare and not _has_sure_part(model, work, run.state, parts, label)):
+        return _add_span(scratch, source, count, run, label, confidence)
+    for number in range(len(parts)):
+        part = parts[number]
+        own = _identify(model, work, run.state, chance, part, part.last - part.first <= FEW_WORDS)
+        count = _add_span(scratch, source, count, part, own.label, own.confidence)
+    return count
 
 
 @inlined
@@ -118,13 +167,6 @@ def find_spans(scratch: SpanWork, model: BoundModel, string: PythonObject, offse
     else:
         runs = one_segment(kind, text.first, text.last, scratch.by_script)
     for run in range(len(runs) if text.last > text.first else 0):
-        parts = split_by_label(model, scratch, runs[run])
-        for number in range(len(parts)):
-            part, span = parts[number], scratch.spans[count]
-            keeps_label = len(parts) > 1 and part.last - part.first <= FEW_WORDS
-            _place(reader, source, part, span)
-            answer = _identify(model, work, runs[run].state, chance, part, keeps_label)
-            span.label, span.confidence = answer.label, answer.confidence
-            count += answer.label != NO_LABEL
+        count = _add_run(model, scratch, source, count, runs[run], chance)
     count = _to_characters(model.characters, source, scratch.spans[:count], offset)
     return bytes_of(scratch.spans[:count])
