@@ -40,6 +40,7 @@ nav:
   - Other models:
       - choosing-a-backend.md
       - evaluation.md
+      - extending.md
       - training.md
       - writing-a-backend.md
   - Measurements:

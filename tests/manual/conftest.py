@@ -33,6 +33,10 @@ def users_files(tmp_path):
         with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
             table = [(text, text, code) for text, code in rows]
             csv.writer(file).writerows([("text", "body", "language"), *table])
+    with (tmp_path / "nahuatl.csv").open("w", encoding="utf-8", newline="") as file:
+        words = "niltze quen tinemi nimitztlazohtla cualli tonalli tlazohcamati ihuan calli".split()
+        table = [(" ".join(sample(words, 6)), "nah") for _ in range(30)]
+        csv.writer(file).writerows([("text", "language"), *table])
     for name in "messages.txt", "crawl/page.txt":
         write(name, (text for text, _ in rows))
     write("site/index.html", [f"<p>{SAMPLES['fr']}</p>"])

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,7 @@ TINY = {
     "clusters.py": ("DATA/sentences.tsv --rows 200 --repeats 1", r"\| Spark \| \d"),
     "columns.py": ("DATA/sentences.tsv --rows 200", r"\| Polars \| 1 \| \d"),
     "confidence.py": ("DATA", r"\| Pages \| \d"),
+    "extending.py": ("SMALL DATA", r"\| 200 \| \d"),
     "hints.py": ("DATA", r"\| queries \| \d"),
     "label.py": ("DATA/sentences.tsv --rows 200 --repeats 1", r"\| csv \| 200 \| label \| \d"),
     "languages.py": ("CORPUS DATA", r"2 of \d+ languages were tested"),
@@ -93,6 +95,9 @@ def folder(tmp_path):
         texts = enumerate(shuffled(words[code], code, 8))
         lines = (f"{'news' if row % 4 else 'tatoeba'}\t{text}" for row, text in texts)
         write(tmp_path / "CORPUS" / "sentences" / f"{code}_Latn.tsv.xz", lines)
+    write(tmp_path / "SMALL" / "languages.tsv", ["label\tlanguage\tscript", "aai\taai\tLatn"])
+    lines = (f"news\t{' '.join(x)}" for x in permutations("ka lo mi nu po ra".split(), 4))
+    write(tmp_path / "SMALL" / "sentences" / "aai.tsv.xz", lines)
     return tmp_path
 
 

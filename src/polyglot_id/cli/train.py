@@ -24,6 +24,7 @@ def _shares(_: click.Context, __: click.Parameter, value: str) -> list[float]:
 @click.argument("backend")
 @click.argument("data")
 @click.option("-o", "--output", required=True, type=Path, metavar="MODEL", help="A folder.")
+@click.option("--base", metavar="MODEL", help="Learn on top of this model, such as polyglot.")
 @click.option("--text-column", metavar="NAME", help="If it is not text, sentence or the like.")
 @click.option("--label-column", metavar="NAME", help="If it is not language, label or the like.")
 @click.option("-l", "--languages", multiple=True, metavar="CODES", help="Only these, as in en,de.")
@@ -55,6 +56,7 @@ def command(
     BACKEND is polyglot, charcnn, bilstm or naive-bayes. DATA is a CSV, TSV, JSON Lines, Parquet
     or fastText file, a folder of files, a corpus, or a Hub data set (owner/name).
     With --languages, all but polyglot learn to answer und for DATA's other languages.
+    With `--base polyglot`, the default model learns new languages and your own words.
     Repeat the command to resume an interrupted run.
     """
     from polyglot_id.training import train
@@ -80,6 +82,10 @@ def command(
         click.echo(f"Macro F1: {run.scores.macro_f1:.2%}")
     if run.others_refused is not None:
         click.echo(f"Other languages: {run.others_refused:.1%} of their test texts are und")
+    if run.extension:
+        click.echo(f"Accuracy before: {run.extension.scores.accuracy:.2%}")
+        for language, lookalikes in run.extension.lookalikes().items():
+            click.echo(f"New language: {language}, which was taken for {lookalikes}")
     for name, value in run.costs().items():
         click.echo(f"{name}: {value}")
     if run.scores:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -34,6 +34,12 @@ class Labelled:
             data.texts.append(as_text(text, row))
             data.labels.append(tidy(label))
         return data
+
+    @classmethod
+    def concat(cls, parts: Sequence[Labelled]) -> Labelled:
+        """The rows of each part in turn."""
+        texts = [text for part in parts for text in part.texts]
+        return cls(texts, [label for part in parts for label in part.labels])
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from polyglot_id.datasets import Labelled
 from polyglot_id.errors import UnknownNameError, needs_extra
 from polyglot_id.models.characters.settings import (
     SETTINGS,
@@ -17,7 +18,9 @@ from polyglot_id.models.characters.settings import (
     NetworkSettings,
 )
 from polyglot_id.models.characters.train.examples import Examples
+from polyglot_id.models.words.additions import Additions
 from polyglot_id.models.words.train import train_on_corpus, train_on_texts
+from polyglot_id.models.words.train.additions import learn
 from polyglot_id.training.folder import WEIGHTS
 from polyglot_id.training.split import Split
 
@@ -72,9 +75,9 @@ class Fitter:
                 folder,
             )
         # It holds back a part of its own to calibrate on, so it learns from both of ours.
-        texts = split.train.texts + split.validation.texts
-        labels = split.train.labels + split.validation.labels
-        return _timed(partial(train_on_texts, texts, labels, progress=self._progress), folder)
+        data = Labelled.concat(split[:2])
+        fit = partial(train_on_texts, data.texts, data.labels, progress=self._progress)
+        return _timed(fit, folder)
 
     def fit_corpus(self, corpus: Path, folder: Path) -> Fit:
         return _timed(partial(train_on_corpus, corpus, progress=self._progress), folder)
@@ -110,6 +113,11 @@ def _examples(split: Split, others: Split | None, settings: CharacterSettings) -
     if others is None:
         return examples
     return with_others(examples, others.train, others.validation, settings.other_share)
+
+
+def fit_additions(base: Additions, parts: Sequence[Labelled], folder: Path) -> Fit:
+    data = Labelled.concat(parts)
+    return _timed(partial(learn, base, data.texts, data.labels), folder)
 
 
 def _timed(make_model: Callable[[], Any], folder: Path) -> Fit:

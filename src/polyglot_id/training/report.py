@@ -11,6 +11,7 @@ from polyglot_id import __version__
 from polyglot_id.evaluation import Scores
 from polyglot_id.languages import find_tag
 from polyglot_id.training import folder as files
+from polyglot_id.training.extension import Extension
 from polyglot_id.training.fitting import Fit
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -23,6 +24,7 @@ class TrainingRun:
     `scores` are of the test part. `polyglot` on a whole corpus has no parts, and no scores.
     `others_refused` is the share of test texts in other languages that it answers with `und`, or
     None if it was given no such texts.
+    A run with a `base` has an `extension`.
     """
 
     backend: str
@@ -36,9 +38,11 @@ class TrainingRun:
     scores: Scores | None
     seconds_per_text: float | None
     others_refused: float | None = None
+    extension: Extension | None = None
 
     def config(self) -> dict[str, Any]:
         """What `config.json` holds."""
+        added = self.extension
         return {
             "library": files.LIBRARY,
             "library_version": __version__,
@@ -46,7 +50,7 @@ class TrainingRun:
             "languages": list(self.languages),
             "settings": self.settings,
             "seed": self.seed,
-        }
+        } | ({"base": {"name": added.base, "checksum": added.checksum}} if added else {})
 
     def to_dict(self) -> dict[str, Any]:
         """What `report.json` holds."""
@@ -60,6 +64,7 @@ class TrainingRun:
             "history": self.fit.history,
             "scores": self.scores and self.scores.to_dict(),
             "others_refused": self.others_refused,
+            "before": self.extension and self.extension.to_dict(),
         }
 
     def costs(self) -> dict[str, str]:

@@ -23,9 +23,11 @@ from polyglot_id.evaluation.metrics import score
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.results import Detections
 from polyglot_id.training import folder as files
-from polyglot_id.training.fitting import Fitter
+from polyglot_id.training.extension import Base
+from polyglot_id.training.fitting import Fitter, fit_additions
 from polyglot_id.training.report import TrainingRun, save_report
 from polyglot_id.training.split import DEFAULT_SHARES, Splitter
+from polyglot_id.weights import ModelSource
 
 if TYPE_CHECKING:
     from polyglot_id.tables import ReadOptions
@@ -39,6 +41,7 @@ def train(
     data: Source,
     output: str | os.PathLike[str],
     *,
+    base: ModelSource | None = None,
     text_column: str | None = None,
     label_column: str | None = None,
     languages: Iterable[str] | None = None,
@@ -58,6 +61,8 @@ def train(
         data: Anything that `polyglot_id.datasets.read_labelled` reads.
         output: The model's folder. A model already there is kept in `previous/` in it,
             once the new one is complete.
+        base: A `polyglot` model to learn the data on top of: `"polyglot"` for the default one,
+            or a folder, file or Hub repository.
         text_column: The column of texts, if its name is not a usual one.
         label_column: The column of labels, if its name is not a usual one.
         languages: Train on only these. The character models learn to answer `und` for the
@@ -76,12 +81,14 @@ def train(
     splitter = Splitter(tuple(split), seed, max_per_label)
     seed = int(seed)  # NumPy's integers are not JSON
     fitter = Fitter(backend, settings, device, seed, progress)
+    start = None if base is None else Base(backend, base)
     folder = Path(output).expanduser()
     files.check_output(folder)
     path = Path(data).expanduser() if isinstance(data, str | os.PathLike) else None
     credits = read_credits(path) if path else {}
 
-    whole_corpus = path if backend == DEFAULT_BACKEND and path and has_sentences(path) else None
+    is_corpus = backend == DEFAULT_BACKEND and not start and path and has_sentences(path)
+    whole_corpus = path if is_corpus else None
     with needs_extra("train"):  # found out now, not after hours of training
         for module in ["jinja2"] if whole_corpus else ["jinja2", "sklearn", "matplotlib"]:
             import_module(module)
@@ -99,16 +106,21 @@ def train(
         parts, others = splitter.split(own), splitter.split_others(rest)
         del own, rest  # a corpus is far larger than its split
     else:
-        parts = splitter.split(
-            read_labelled(data, text_column, label_column, languages=languages, options=reading)
-        )
+        rows = read_labelled(data, text_column, label_column, languages=languages, options=reading)
+        parts = splitter.split(rows, has_base=start is not None)
 
     with files.workspace(folder, restart) as work:
-        fit = (
-            fitter.fit(parts, others, work) if parts else fitter.fit_corpus(Path(path or ""), work)
-        )
+        if start and parts:
+            fit = fit_additions(start.additions, parts[:2], work)
+        elif parts:
+            fit = fitter.fit(parts, others, work)
+        else:
+            fit = fitter.fit_corpus(Path(path or ""), work)
         detector = Detector(backend, model=work / files.WEIGHTS, **fitter.detector_options)
         scores, seconds = _test(detector, parts.test, progress) if parts else (None, None)
+        if start and parts:  # a few texts may be all there are of a language, so none is spared
+            fit = fit_additions(start.additions, parts, work)
+            detector = Detector(backend, model=work / files.WEIGHTS)
         run = TrainingRun(
             backend=backend,
             model=folder,
@@ -121,6 +133,7 @@ def train(
             scores=scores,
             seconds_per_text=seconds,
             others_refused=_refused(detector, others.test, scores) if others and scores else None,
+            extension=start.compare(parts) if start and parts else None,
         )
         save_report(run, credits, work)
     return run

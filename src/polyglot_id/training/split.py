@@ -39,10 +39,10 @@ class Splitter:
         if self.max_per_label is not None:
             whole_number("max_per_label", self.max_per_label, 3)
 
-    def split(self, data: Labelled) -> Split:
+    def split(self, data: Labelled, has_base: bool = False) -> Split:
         """Split each label's distinct texts. The order of the rows makes no difference."""
         rows_by_tag = self._distinct_rows(data)
-        _check_labels(rows_by_tag)
+        _check_labels(rows_by_tag, has_base)
         if not any(character.isalpha() for text in data.texts for character in text):
             raise DataError("No text has a letter. Check that --text-column names the texts.")
         return self._parts(data, rows_by_tag)
@@ -89,9 +89,10 @@ class Splitter:
         return validation, min(test, count - 1 - validation)
 
 
-def _check_labels(rows_by_tag: dict[Tag, list[int]]) -> None:
+def _check_labels(rows_by_tag: dict[Tag, list[int]], has_base: bool) -> None:
+    """With a base to tell it from, one language is enough."""
     languages = sorted({tag.language for tag in rows_by_tag})
-    if len(languages) < 2:
+    if len(languages) < 2 and not has_base:
         found = f"only {languages[0]!r}" if languages else "none"
         raise DataError(f"Training needs text in at least two languages, but the data has {found}.")
     if len(rows_by_tag) > MAX_LABELS:
@@ -99,10 +100,11 @@ def _check_labels(rows_by_tag: dict[Tag, list[int]]) -> None:
             f"The data has {len(rows_by_tag):,} labels, and the limit is {MAX_LABELS:,}. "
             "Check that --label-column names the column of languages."
         )
-    if sum(len(rows) >= 3 for rows in rows_by_tag.values()) < 2:
+    if sum(len(rows) >= 3 for rows in rows_by_tag.values()) < 2 - has_base:
+        needy = "a label needs" if has_base else "at least two labels each need"
         raise DataError(
-            "Too little data: at least two labels need three distinct texts each, one for each "
-            "part. Add texts, or check --text-column and --label-column."
+            f"Too little data: {needy} three distinct texts, one for each part. "
+            "Add texts, or check --text-column and --label-column."
         )
     if unknown := [language for language in languages if find_tag(language) is None]:
         warnings.warn(

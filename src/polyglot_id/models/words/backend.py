@@ -17,7 +17,9 @@ from polyglot_id._text.batch import Batch, encode
 from polyglot_id._text.limits import SPAN_CHARACTERS
 from polyglot_id.backend import ArrayBackend, Selector
 from polyglot_id.languages import UNDETERMINED
+from polyglot_id.models.words.additions import Additions, holds_additions
 from polyglot_id.models.words.bound_model import Binding
+from polyglot_id.models.words.extending import extend
 from polyglot_id.models.words.format import Model
 from polyglot_id.results import Detection, Detections, Span
 from polyglot_id.weights import ModelSource, find_file
@@ -32,6 +34,18 @@ _spans_in = struct.Struct("3qd").iter_unpack  # `records.FoundSpan`
 @cache
 def bundled_model() -> Model:
     return Model.load(BUNDLED, shared=True)
+
+
+def base_of(additions: Additions) -> Model:
+    return additions.own_base or bundled_model()
+
+
+def load_model(path: Path) -> Model:
+    """From a whole model's file, or from one of additions."""
+    if not holds_additions(path):
+        return Model.load(path)
+    additions = Additions.load(path)
+    return extend(base_of(additions), additions.lessons)
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:
@@ -55,7 +69,7 @@ class Polyglot(ArrayBackend):
 
     def __init__(self, model: ModelSource | None = None, revision: str | None = None) -> None:
         path = find_file(model, revision, bundled=BUNDLED)
-        self._model = bundled_model() if model is None else Model.load(path)
+        self._model = bundled_model() if model is None else load_model(path)
 
     @property
     def languages(self) -> Collection[str]:

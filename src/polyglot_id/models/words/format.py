@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from polyglot_id._core.container import Format, Header, Tensors
+from polyglot_id._core.container import Contents, Format, Header, Tensors
 from polyglot_id._native.memory import CACHE_LINE, dtype_of
 from polyglot_id._text.characters import script_kind
 from polyglot_id.languages import UNDETERMINED
@@ -172,6 +172,10 @@ class Model:
 
     def save(self, path: Path) -> None:
         """Write the model. The same model always gives the same bytes."""
+        content, tensors = self.stored()
+        FORMAT.save(path, {"checksum": None, **content}, tensors)
+
+    def stored(self) -> tuple[Header, dict[str, NDArray[Any]]]:
         tensors = {}
         for number, script in enumerate(self.scripts):
             groups: dict[str, Any] = dict(
@@ -187,7 +191,7 @@ class Model:
             "profiles": [script.lanes for script in self.scripts],
             "settings": asdict(self.settings),
         }
-        FORMAT.save(path, {"checksum": None, **content}, tensors)
+        return content, tensors
 
     @classmethod
     def load(cls, path: Path, *, shared: bool = False) -> Model:
@@ -196,11 +200,15 @@ class Model:
         With `shared` the file is mapped, so processes share its memory. It must then never be
         overwritten in place.
         """
-        with FORMAT.open(path, shared=shared) as (header, tensors, bytes_after):
-            for name, spare in bytes_after.items():  # `spell` reads a vector's worth past a list
-                if name.endswith("grams.postings"):
-                    _require(spare >= 2 * layout.LANES, "it ends too soon")
-            return _assemble(header, tensors)
+        with FORMAT.open(path, shared=shared) as contents:
+            return cls.from_contents(contents)
+
+    @staticmethod
+    def from_contents(contents: Contents) -> Model:
+        for name, spare in contents.bytes_after.items():
+            if name.endswith("grams.postings"):  # `spell` reads a vector's worth past a list
+                require(spare >= 2 * layout.LANES, "it ends too soon")
+        return _assemble(contents.header, contents.tensors)
 
 
 def _padded(table: NDArray[Any]) -> NDArray[Any]:
@@ -209,7 +217,7 @@ def _padded(table: NDArray[Any]) -> NDArray[Any]:
     return np.pad(table, ((0, -len(table) % rows), (0, 0)), "edge")
 
 
-def _require(condition: object, fault: str) -> None:
+def require(condition: object, fault: str) -> None:
     if not condition:
         raise ValueError(fault)
 
@@ -220,9 +228,9 @@ def _assemble(header: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Model
     for number, rows in enumerate(header["labels"]):
         labels = [ModelLabel(*row) for row in rows]
         lanes = [ProfileLabel(*row) for row in header["profiles"][number]] if settings.gate else []
-        _require(0 < len(labels) <= layout.MAX_LABELS, "a script has too many labels or none")
+        require(0 < len(labels) <= layout.MAX_LABELS, "a script has too many labels or none")
         for group in (labels, lanes):
-            _require(np.isfinite([x[2:] for x in group]).all(), "a label is out of range")
+            require(np.isfinite([x[2:] for x in group]).all(), "a label is out of range")
 
         def read(group: str, kind: Any, number: int = number) -> Any:
             return kind(*(tensors[f"{number}.{group}.{name}"] for name in kind._fields))
@@ -234,7 +242,7 @@ def _assemble(header: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> Model
         for table in own:
             _check_profiles(table, len(labels))
         scripts.append(Script(labels, tables, own))
-    _require(len({script.kind for script in scripts}) == len(scripts), "a script is listed twice")
+    require(len({script.kind for script in scripts}) == len(scripts), "a script is listed twice")
     return Model(scripts, settings, header["checksum"])
 
 
@@ -248,27 +256,27 @@ def _checked_settings(settings: Fitted) -> Fitted:
         for name in Judge.__annotations__:
             lists[name] = settings.judge[name], dtype_of(Judge)[name].shape[0]
     for numbers, count in lists.values():
-        _require(len(numbers) == count, "a setting is missing")
-        _require(np.isfinite(numbers).all(), "a setting is out of range")
+        require(len(numbers) == count, "a setting is missing")
+        require(np.isfinite(numbers).all(), "a setting is out of range")
     is_finite = np.isfinite([settings.damping, settings.least_gate]).all()
-    _require(is_finite and settings.damping >= 0, "a setting is out of range")
+    require(is_finite and settings.damping >= 0, "a setting is out of range")
     return settings
 
 
 def _check_profiles(table: Profiles, columns: int) -> None:
     (bounds, postings, grams), lanes = table.tables, len(table.labels)
-    _require(columns <= lanes <= profiles.MAX_LANES, "a script has too many profiles or too few")
+    require(columns <= lanes <= profiles.MAX_LANES, "a script has too many profiles or too few")
     _check_shape(bounds, np.uint32, 1)
     _check_shape(postings, np.uint16, 1)
     _check_shape(grams, np.uint8, -(-lanes // 2))
-    _require(len(grams) == profiles.GRAM_ROWS + profiles.SPARE_ROWS, "a table has the wrong shape")
+    require(len(grams) == profiles.GRAM_ROWS + profiles.SPARE_ROWS, "a table has the wrong shape")
     is_ordered = len(bounds) > 1 and (bounds[1:] >= bounds[:-1]).all()
-    _require(is_ordered and bounds[-1] <= len(postings), "an index points outside its table")
+    require(is_ordered and bounds[-1] <= len(postings), "an index points outside its table")
 
 
 def _check_shape(table: NDArray[Any], dtype: type, columns: int) -> None:
     fits = table.dtype == dtype and table.shape[1:] == (columns,) and len(table)
-    _require(fits, "a table has the wrong shape")
+    require(fits, "a table has the wrong shape")
 
 
 def _check_tables(words: WordTables, grams: GramTables, width: int) -> None:
@@ -287,5 +295,5 @@ def _check_tables(words: WordTables, grams: GramTables, width: int) -> None:
     ):
         blocks = np.array_split(buckets, len(buckets) // 4096 + 1)
         highest = max((block & np.uint32((1 << bits) - 1)).max() for block in blocks)
-        _require(highest < limit, "an index points outside its table")
-    _require(grams.postings[-1, 1] & 1, "a list of postings has no end")
+        require(highest < limit, "an index points outside its table")
+    require(grams.postings[-1, 1] & 1, "a list of postings has no end")

@@ -18,6 +18,7 @@ from tqdm import tqdm
 from polyglot_id.languages import UNDETERMINED
 from polyglot_id.models.words.backend import bundled_model
 from polyglot_id.models.words.format import Fitted, GramTables, Model, ModelLabel, Profiles, Script
+from polyglot_id.models.words.packing import pack_profiles
 from polyglot_id.models.words.train import calibration
 from polyglot_id.models.words.train.columns import ScriptMaterial, by_script
 from polyglot_id.models.words.train.corpus import Material
@@ -26,7 +27,6 @@ from polyglot_id.models.words.train.evidence import Evidence, Matrix
 from polyglot_id.models.words.train.examples import Examples, make_examples
 from polyglot_id.models.words.train.held_back import draw_cuts
 from polyglot_id.models.words.train.priors import LEAST_COMMON
-from polyglot_id.models.words.train.profile_tables import pack_profiles
 from polyglot_id.models.words.train.tokens import tokenize
 from polyglot_id.models.words.train.trial_texts import RARE, TrialTexts, cut_texts, in_proportion
 from polyglot_id.models.words.train.weigher import Weigher

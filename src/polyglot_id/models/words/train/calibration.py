@@ -6,7 +6,7 @@ Confidence is then the chance of being right.
 from __future__ import annotations
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -40,9 +40,9 @@ _LOWEST_GATE, _PASSED_WEIGHT = GATE - 4, 0.15
 _FOLDS, _LACKING_SHARE, _ABSENT = 3, 1.0, -1e4
 
 
-def _measure(binding: Binding, texts: TrialTexts) -> Any:
-    measured = np.zeros(len(texts.texts), dtype_of(Measured))
-    library.measure_texts(binding.address, *StringBatch(list(texts.texts)).utf8(), measured)
+def measure(binding: Binding, texts: Collection[str]) -> Any:
+    measured = np.zeros(len(texts), dtype_of(Measured))
+    library.measure_texts(binding.address, *StringBatch(list(texts)).utf8(), measured)
     return measured.view(np.recarray)
 
 
@@ -67,7 +67,7 @@ def with_crowding(scripts: list[Script], crowding: Crowding) -> list[Script]:
 
 def fit_gate(trial: Model, texts: TrialTexts) -> tuple[list[float], Crowding]:
     """Logistic regression, with a term of its own for the language that each column answers."""
-    measured = _measure(Binding(trial, Policy(), ""), texts)
+    measured = measure(Binding(trial, Policy(), ""), texts.texts)
     tags: dict[tuple[str, str], int] = {}
     numbers = np.zeros((1 + max(script.kind for script in trial.scripts), MAX_WIDTH), np.int64)
     for script in trial.scripts:
@@ -102,7 +102,7 @@ def _without_fold(script: Script, fold: int) -> Script:
 
 def _hear(trial: Model, texts: TrialTexts) -> tuple[Hearings, Floats]:
     binding = Binding(trial, Policy(), "")
-    measured = _measure(binding, texts)
+    measured = measure(binding, texts.texts)
     rows = np.flatnonzero(measured.is_judged & (measured.kind == texts.scripts))
     hearing, texts, most = measured.hearing[rows], texts.take(rows), RARE_CANDIDATES + 1
     names = np.array([*(label.language for label in binding.labels), "und"], object)
@@ -135,7 +135,7 @@ def fit_familiarity(trial: Model, texts: TrialTexts) -> list[float]:
     settings: Fitted = replace(trial.settings, familiarity=ALWAYS_FAMILIAR)
     binding = Binding(replace(trial, settings=settings), Policy(), "")
     found = KernelSelector(binding).select(StringBatch(list(texts.texts)), 1)
-    terms, right = _terms(_measure(binding, texts)), np.equal(found.languages, texts.languages)
+    terms, right = _terms(measure(binding, texts.texts)), np.equal(found.languages, texts.languages)
     by_column = np.isin(found.languages, [x.language for s in trial.scripts for x in s.labels])
     weights = texts.weights * (found.confidences > 0) * by_column * (texts.standings != MIXED)
     posteriors, units = np.clip(found.confidences, 1e-6, 0.9995), np.eye(FAMILIARITY_TERMS)

@@ -9,10 +9,11 @@ import numpy as np
 
 from polyglot_id._text.characters import script_kind
 from polyglot_id.errors import DataError
+from polyglot_id.models.words.packing import Profile
 from polyglot_id.models.words.train.corpus import Material
 from polyglot_id.models.words.train.held_back import HeldBack, hold_back
 from polyglot_id.models.words.train.lexicon import Lexicon, Source, count_source, mix_sources
-from polyglot_id.models.words.train.profile_tables import PROFILE_WORDS, Profile, make_profile
+from polyglot_id.models.words.train.profile_tables import PROFILE_WORDS, make_profile
 from polyglot_id.results import Label
 
 # The trial learns some rare labels from few sentences, as it would a language that a user adds.

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polyglot_id.models.words.format import GramTables
+from polyglot_id.models.words.hash_tables import hash_table
 from polyglot_id.models.words.layout import (
     BUCKET_SLOTS,
     GRAM_PAYLOAD_BITS,
@@ -16,7 +17,6 @@ from polyglot_id.models.words.layout import (
     POSTINGS_PER_UNIT,
     STEPS_PER_NAT,
 )
-from polyglot_id.models.words.train.hash_tables import hash_table
 from polyglot_id.models.words.train.spelling import Spelling
 from polyglot_id.models.words.train.tokens import offsets_of
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from polyglot_id._text.characters import WORD_WEIGHT
 from polyglot_id.models.words.format import WordTables
+from polyglot_id.models.words.hash_tables import hash_table, place
 from polyglot_id.models.words.layout import (
     BUCKET_SLOTS,
     STEPS_PER_NAT,
@@ -19,7 +20,6 @@ from polyglot_id.models.words.layout import (
 )
 from polyglot_id.models.words.train.evidence import Evidence, Matrix
 from polyglot_id.models.words.train.gram_tables import cost_rows
-from polyglot_id.models.words.train.hash_tables import hash_table, place
 from polyglot_id.models.words.train.shared_rows import share_rows
 from polyglot_id.models.words.train.weigher import Weigher
 
