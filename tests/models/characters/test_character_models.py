@@ -32,6 +32,12 @@ from polyglot_id.training.split import Splitter
 CPU = torch.device("cpu")
 MODELS = ["charcnn", "bilstm", "naive-bayes"]
 PAPER = "ar bg de el en es fr hi it ja ko nl pl pt ru sw th tr ur vi zh"
+OTHERS = {
+    "fi": "Lapset kävelivät vanhan kaupungin läpi ja ostivat tuoretta leipää äidilleen.",
+    "hu": "A gyerekek átsétáltak az óvároson, és friss kenyeret vettek az édesanyjuknak.",
+    "uk": "Учора ввечері діти пройшли через старе місто й купили свіжий хліб для своєї мами.",
+    "fa": "بچه‌ها دیروز از شهر قدیمی گذشتند و برای مادرشان نان تازه خریدند.",
+}
 
 
 class TestCharCNN(BackendContract):
@@ -64,6 +70,49 @@ def test_shipped_weights_fit_in_12_mb():
 def test_an_unseen_script_is_undetermined(shipped):
     texts = ["שלום, מה שלומך היום?", "გამარჯობა, როგორ ხარ?", "வணக்கம், நலமா?", "Բարեւ ձեզ OK"]
     assert shipped.detect_batch(texts).languages == ["und"] * len(texts)
+
+
+def test_another_language_in_a_known_script_is_undetermined(shipped):
+    found = shipped.detect(OTHERS["fi"])
+    assert (found.language, found.script, found.confidence) == ("und", None, 0)
+    assert shipped.rank(OTHERS["fi"]) == ["und"]
+
+
+def test_und_is_no_candidate(shipped):
+    assert "und" not in shipped.rank("taxi", k=50)
+
+
+def test_no_other_language_is_sure_even_with_a_limit_or_a_prior(shipped):
+    for options in {}, {"languages": ["de", "ru"]}, {"priors": {"de": 5, "ru": 5}}:
+        detector = Detector(shipped.backend, **options)
+        assert detector.detect_batch(OTHERS.values()).confidences.max() < 0.9
+        assert detector.detect(SAMPLES["de"]).confidence > 0.9
+
+
+def test_a_limit_makes_und_rarer_and_its_guesses_doubtful(shipped):
+    texts = [text[:length] for text in OTHERS.values() for length in range(2, len(text), 2)]
+    free, limited = shipped.detect_batch(texts), shipped.detect_batch(texts, shipped.languages)
+    assert limited.languages.count("und") < free.languages.count("und")
+    assert limited.confidences[free.confidences == 0].max() <= 0.01
+
+
+def test_spans_leave_out_a_sentence_in_another_language(shipped):
+    english = SAMPLES["en"]
+    text = f"{english} {OTHERS['fi']} {english}\nhttps://example.org/a\n{english}"
+    for detector in shipped, Detector(shipped.backend, min_confidence=0.5):
+        spans = [
+            (text[span.start : span.end], span.language) for span in detector.detect_spans(text)
+        ]
+        assert spans == [(english, "en"), (text.split(f"{OTHERS['fi']} ")[1], "en")]
+
+
+def test_ensembles_take_another_language_from_a_member_that_knows_it(shipped):
+    texts = [OTHERS["fi"], OTHERS["uk"], SAMPLES["de"]]
+    found = Detector("cascade", backends=[shipped, "polyglot"]).detect_batch(texts)
+    assert found.languages == ["fi", "uk", "de"]
+    assert found.backends == ["polyglot", "polyglot", shipped.backend]
+    assert Detector("vote", backends=[shipped, "polyglot"]).detect_batch(texts) == found
+    assert Detector("vote", backends=[shipped, shipped]).detect_batch(texts) == ["und", "und", "de"]
 
 
 def test_answers_name_their_script(shipped):
