@@ -12,27 +12,11 @@ LETTERS_RIGHT = 0.8
 
 # For each cause, how its texts start. A line break stands for the end of one.
 KNOWN_MISSES = {
-    "too little Japanese without kana in training": ["確定申告書", "第三四半期"],
-    "too little short Mandarin in training": ["请勿吸烟", "请勿打扰", "非请勿入"],
-    "only UTF-8 read as Windows-1252 is repaired": ["РџРѕРµР·Рґ", "桔", "郴老篮", "袦褘"],
+    "too little Japanese without kana in training": ["確定申告書"],
+    "Korean that is misread as Chinese has only common characters": ["郴老篮"],
     "spaces inside words are not repaired": ["Th e re sul ts"],
-    "reversed text is not repaired": ["دش اضما"],
-    "the model does not know the language in Latin letters": [
-        "privet, kak",
-        "ashita wa",
-        "wo mingtian",
-        "salam, farda",
-        "shte se vidim",
-        "spasibo",
-        "ya ne mogu",
-        "kalimera",
-        "en order enga",
-    ],
     "the model does not know Vietnamese chat without accents": ["ko bik nua"],
-    "the model does not know the language": ["mi wile", "Mi wantem", "ယအဲ"],
-    "junk is taken for a language": ["뒙큭뀉", "锟斤拷", "The form would not"],
     "a list of names in three scripts is taken for prose": ["Deutsch English"],
-    "the word is also common in Catalan": ["hi\n"],
 }
 
 
