@@ -2,6 +2,7 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -41,7 +42,7 @@ def test_we_and_safetensors_read_back_what_was_saved(tmp_path_factory, tensors, 
     assert described(load_file(path)) == described(tensors)
     for shared in False, True:
         with FORMAT.open(path, shared=shared) as contents:
-            assert contents.header == {"version": 2, "note": note}
+            assert contents.header == {"version": 2, "note": note, "checksum": ANY}
             assert described(contents.tensors) == described(tensors)
 
 
@@ -62,7 +63,7 @@ def test_damage_is_an_error_or_harmless(path, data):
     content[start : start + data.draw(st.sampled_from([0, 1, 999]))] = data.draw(st.binary())
     path.write_bytes(content)
     with suppress(ModelError), FORMAT.open(path) as (header, tensors, _):
-        assert header == {"version": 2, "note": "kept"}
+        assert header == {"version": 2, "note": "kept", "checksum": ANY}
         assert tensors["rows"].tobytes() == TENSORS["rows"].tobytes()
 
 
@@ -80,8 +81,8 @@ def test_older_versions_open_and_newer_or_foreign_ones_say_why_not(path):
             pass
 
 
-def test_a_word_model_of_format_1_is_saved_as_the_same_bytes(path):
-    stored = Path(__file__).parents[1] / "data" / "format-1.safetensors"
+def test_a_word_model_is_saved_as_the_same_bytes(path):
+    stored = Path(polyglot_id.__file__).parent / "data" / "polyglot.safetensors"
     Model.load(stored).save(path)
     assert path.read_bytes() == stored.read_bytes()
 

@@ -15,7 +15,7 @@ LONGEST_HINT = 256
 MOST_ENTRIES = 24
 # On single words, a right hint then removes three quarters of the errors, and a wrong one changes
 # under 5% of the answers: see benchmarks/hints.py.
-_FULL_ODDS = 60.0
+_FULL_ODDS = 45.0
 _ENTRY = re.compile("[^,:]+")  # POSIX's LANGUAGE separates locales with colons
 _QUALITY = re.compile(r";\s*q\s*=\s*([0-9]*\.?[0-9]+)", re.IGNORECASE)
 HAN_FORMS = ("Hans", "Hant")

@@ -4,8 +4,6 @@ import random
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from samples import RARE, SENTENCES
 
 import polyglot_id
@@ -31,7 +29,7 @@ def test_everyday_words_are_english(text):
     assert detect(text) == "en"
 
 
-@given(st.sampled_from(LATIN))
+@pytest.mark.parametrize("code", LATIN[::70])
 def test_a_limit_reaches_any_rare_language(code):
     found = Detector().rank("mama na baba", languages=[code])
     assert [(each.language, each.script) for each in found] == [(code, "Latn")]

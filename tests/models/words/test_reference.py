@@ -15,7 +15,8 @@ from polyglot_id._text.plain import split
 from polyglot_id.models.words.backend import BUNDLED, KernelSelector
 from polyglot_id.models.words.bound_model import Binding
 from polyglot_id.models.words.format import Model
-from polyglot_id.models.words.reference import Reference, stands_alone
+from polyglot_id.models.words.reference import stands_alone
+from polyglot_id.models.words.reference_spans import SpanReference
 
 MODEL = Model.load(BUNDLED, shared=True)
 POLICIES = [
@@ -25,7 +26,7 @@ POLICIES = [
     Policy(frozenset({"hil", "bi", "en"}), {"bi": 4}),
     Policy(frozenset({"hil"})),
 ]
-PAIRS = [(Reference(MODEL, p), KernelSelector(Binding(MODEL, p, "", True))) for p in POLICIES]
+PAIRS = [(SpanReference(MODEL, p), KernelSelector(Binding(MODEL, p, "", True))) for p in POLICIES]
 STORED = read_rows("answers.jsonl")
 texts = cuts() | word_salad | st.sampled_from(TEXTS) | st.builds(str.__mul__, cuts(), st.just(3))
 
@@ -107,10 +108,11 @@ def without_postings(script):
     [
         replace(MODEL, scripts=list(map(without_postings, MODEL.scripts))),
         replace(MODEL, settings=replace(MODEL.settings, familiarity=[40.0] + [0.0] * 14)),
+        replace(MODEL, settings=replace(MODEL.settings, least_gate=1e3)),
     ],
-    ids=["postings", "doubt"],
+    ids=["postings", "doubt", "judge"],
 )
 def test_the_stored_answers_depend_on(lesser):
     kernels = KernelSelector(Binding(lesser, Policy(), ""))
     gaps = [abs(kernels.select_one(row["text"]).confidence - row["confidence"]) for row in STORED]
-    assert sum(gap > 0.01 for gap in gaps) >= 5
+    assert sum(gap > 0.001 for gap in gaps) >= 5

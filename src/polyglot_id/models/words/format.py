@@ -266,6 +266,8 @@ def _checked_settings(settings: Fitted) -> Fitted:
 def _check_profiles(table: Profiles, columns: int) -> None:
     (bounds, postings, grams), lanes = table.tables, len(table.labels)
     require(columns <= lanes <= profiles.MAX_LANES, "a script has too many profiles or too few")
+    rare = (label.language for label in table.labels[columns:])
+    require(UNDETERMINED not in rare, "a label for no language has no column")
     _check_shape(bounds, np.uint32, 1)
     _check_shape(postings, np.uint16, 1)
     _check_shape(grams, np.uint8, -(-lanes // 2))

@@ -24,6 +24,7 @@ from polyglot_id._text.kernel.prose.line_kinds import (
     classify_line,
     name_end,
 )
+from polyglot_id._text.kernel.prose.tally import count_tokens
 from polyglot_id._text.kernel.prose.values import (
     keep_prose_of_records,
     keep_prose_strings,
@@ -49,6 +50,13 @@ def read_line(text: Bytes, start: int) -> tuple[Bytes, bool, int]:
 
 
 @inlined
+def _computes(assignment: Bytes) -> bool:
+    """It has more code than its equals sign."""
+    _, _, code, has_wide = count_tokens(assignment, True)
+    return code > 1 and not has_wide
+
+
+@inlined
 def _blank_run(
     run: Bytes, is_code: bool, has_fields: bool, has_settings: bool, is_lenient: bool
 ) -> None:
@@ -56,6 +64,8 @@ def _blank_run(
     while start < len(run):
         line, is_indented, start = read_line(run, start)
         kind = classify_line(line, is_indented)[0]
+        if is_code and kind == SETTING and _computes(line):
+            kind = CODE
         if is_either(kind, LABELLED, SETTING) and (has_fields or kind == SETTING):
             keep_prose_value(line, name_end(line), fewest_words if has_settings else 1)
         elif kind == NAME and (is_code or (has_settings and not is_lenient)):
