@@ -27,10 +27,14 @@ def test_no_answer_depends_on_an_earlier_call(text, other):
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs Unix timers")
 def test_a_signal_handler_that_detects_leaves_the_interrupted_call_alone():
     detector, handled = Detector(), []
-    previous = signal.signal(
-        signal.SIGALRM, lambda *_: handled.append(detector.rank("Привет всем"))
-    )
-    signal.setitimer(signal.ITIMER_REAL, 2e-4, 2e-4)
+
+    def handle(*_):
+        handled.append(detector.rank("Привет всем"))
+        if len(handled) < 500:  # set only now, or a slow handler would interrupt itself
+            signal.setitimer(signal.ITIMER_REAL, 2e-4)
+
+    previous = signal.signal(signal.SIGALRM, handle)
+    signal.setitimer(signal.ITIMER_REAL, 2e-4)
     try:
         while len(handled) < 500:
             assert detector.rank("Bonjour tout le monde")[0] == "fr"
