@@ -66,7 +66,7 @@ class Odds:
         """The columns that the first stage chooses among. If `only_rare`, none is answered."""
         return np.asarray(self.permitted[: self._columns] | self.only_rare)
 
-    @property
+    @cached_property
     def prior_costs(self) -> Floats:
         """Each column's prior and the user's odds, in steps behind the best."""
         log_odds = (np.log(self.factors) + self._script.priors)[: self._columns]

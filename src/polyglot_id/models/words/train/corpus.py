@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -126,12 +126,16 @@ def _read_label(folder: Path, name: str, label: Label, prior: float) -> Material
     return Material(label, prior, dict(sentences), word_lists)
 
 
+def cleaned_rows(texts: Sequence[str]) -> Iterator[tuple[str, str | None]]:
+    """Each text after cleaning, and its main script."""
+    return (row for batch in batches(texts) for row in zip(*clean(batch), strict=True))
+
+
 def group_texts(texts: Sequence[str], labels: Sequence[str]) -> list[Material]:
     """Sort a user's texts by language and script. A label's prior follows its number of texts."""
     tags = {label: label_tag(label) for label in set(labels)}
-    cleaned = (row for batch in batches(texts) for row in zip(*clean(batch), strict=True))
     groups: dict[Label, list[str]] = defaultdict(list)
-    for spelling, (text, script) in zip(labels, cleaned, strict=True):
+    for spelling, (text, script) in zip(labels, cleaned_rows(texts), strict=True):
         language, named = tags[spelling]
         if script == "Hani":
             form = named if named in ("Hans", "Hant") else han_script(text)

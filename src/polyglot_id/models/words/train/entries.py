@@ -57,13 +57,13 @@ def make_entries(material: Material, has_column: bool) -> tuple[Entry, Entry]:
     if not has_column:
         kept = kept if held.is_new_domain else _starved(kept)
         held = held if held.sentences else _invented(whole)
-    part = count_lexicon(kept, lists) if material.sentences else whole
-    label, prior = material.label, material.prior
-    final, trial = (
-        Entry(label, prior, make_profile(label, prior, x), held, x if has_column else None)
-        for x in (whole, part)
-    )
-    return final, trial
+
+    def entry(lexicon: Lexicon) -> Entry:
+        profile = make_profile(material.label, material.prior, lexicon)
+        return Entry(material.label, material.prior, profile, held, lexicon if has_column else None)
+
+    final = entry(whole)
+    return final, entry(count_lexicon(kept, lists)) if material.sentences else final
 
 
 def _starved(material: Material) -> Material:

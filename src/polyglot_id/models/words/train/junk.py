@@ -10,12 +10,10 @@ from itertools import product
 
 import numpy as np
 
-from polyglot_id._core.inputs import batches
 from polyglot_id._text import characters
 from polyglot_id._text.characters import HAN, HANGUL, LATIN, SCRIPT_NAMES
-from polyglot_id._text.clean import clean
 from polyglot_id.languages import UNDETERMINED
-from polyglot_id.models.words.train.corpus import Material
+from polyglot_id.models.words.train.corpus import Material, cleaned_rows
 from polyglot_id.results import Label
 
 _KEYBOARDS = {
@@ -83,19 +81,15 @@ def _garble(material: Material, chance: random.Random) -> Iterator[str]:
             if not text.isascii() and len(line.encode(encoding, "ignore")) >= len(line):
                 originals.append(line)
                 misread.append(text)
-    for line, (text, _) in zip(originals, _cleaned(misread), strict=True):
+    for line, (text, _) in zip(originals, cleaned_rows(misread), strict=True):
         letters_before, letters_after = (set(filter(str.isalpha, x)) for x in (line, text))
         if len(letters_before & letters_after) < len(letters_before) / 4:  # it is not repaired
             yield text
 
 
-def _cleaned(lines: list[str]) -> Iterator[tuple[str, str | None]]:
-    return (row for batch in batches(lines) for row in zip(*clean(batch), strict=True))
-
-
 def _by_script(lines: list[str]) -> dict[str | None, list[str]]:
     found = defaultdict(list)
-    for line, script in _cleaned(lines):
+    for line, script in cleaned_rows(lines):
         found[script].append(line)
     return found
 
